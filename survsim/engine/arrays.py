@@ -94,7 +94,8 @@ class Packing:
 
     def __init__(self, bits: list[int], spare: int = 0) -> None:
         self.bits, self.total = bits, sum(bits) + spare
-        self.shifts = [spare + sum(bits[index + 1 :]) for index in range(len(bits))]
+        # A column of zeros takes no room, and a shift past the top of the key would overflow.
+        self.shifts = [spare + sum(bits[index + 1 :]) * bool(own) for index, own in enumerate(bits)]
         self._spare = spare
 
     def holding(self, columns: Sequence[Array]) -> "Packing":
