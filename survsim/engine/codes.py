@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from survsim.engine.arrays import Growing, Numbered
+from survsim.engine.arrays import Array, Growing, Numbered
 from survsim.rule.dice import Amount
 from survsim.rule.stages import Rung
 from survsim.scenario.journey import Items, Ration, as_at_start
@@ -18,6 +18,8 @@ ARRIVED = 0  # the scene of a party whose journey is over
 # Stores are whole numbers of units. A unit divides the pint and the millilitre, or the pound and the gram.
 _UNITS = {"water": 473_176_473 * 80, "food": 45_359_237 * 720}
 
+Whole = TypeVar("Whole", int, Array)
+
 
 def unit(store: str) -> int:
     return _UNITS.get(store, _UNITS["food"])
@@ -28,20 +30,20 @@ def in_units(store: str, amount: Amount | float) -> int:
     return round(max(-MAX_AMOUNT, min(amount, MAX_AMOUNT)) * unit(store))
 
 
-def signed(value: int) -> int:
+def signed(value: Whole) -> Whole:
     """A whole number as an id: 0, -1, 1, -2 and so on become 0, 1, 2, 3."""
-    return 2 * value if value >= 0 else -2 * value - 1
+    return value * 2 ^ value >> 31
 
 
-def unsigned(code: int) -> int:
-    return -(code + 1) // 2 if code % 2 else code // 2
+def unsigned(code: Whole) -> Whole:
+    return code >> 1 ^ -(code & 1)
 
 
-def track_code(name: str, value: int) -> int:
+def track_code(name: str, value: Whole) -> Whole:
     return signed(value) if name == "hp" else value
 
 
-def track_value(name: str, code: int) -> int:
+def track_value(name: str, code: Whole) -> Whole:
     return unsigned(code) if name == "hp" else code
 
 
@@ -92,6 +94,8 @@ class Codes:
                 who |= as_at_start(self.sheets[code])._values
             elif kind == "track":
                 who[name] = track_value(name, code)
+            elif kind == "gauge":
+                day[f"gauge {name}"] = -unsigned(code)
             elif kind == "rung":
                 who |= {"rung": Rung(code), "down": code >= Rung.DOWN}
             elif kind == "portion":

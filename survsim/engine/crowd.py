@@ -34,14 +34,14 @@ class Crowd(ABC):
 
     def at(self, name: str, flat: Array) -> Array:
         """A member column's values at these flat indices, or its one value."""
-        column = self.columns[name]
+        return self.gathered(self.columns[name], flat)
+
+    def gathered(self, column: Array, flat: Array) -> Array:
         if column.size == 1:
             return column.reshape(1)
-        return (
-            column.take(flat // self.width)
-            if column.shape[1] == 1 < len(column)
-            else self.own(name, self.size).take(flat)
-        )
+        if column.shape[1] == 1:
+            return column.take(flat // self.width)
+        return column.take(self.parties(flat) if len(column) == 1 else flat)
 
     def parties(self, flat: Array) -> Array:
         """The party of each flat index."""

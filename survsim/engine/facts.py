@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
@@ -71,7 +72,7 @@ def _amount(codes: Codes, store: str, units: int) -> int:
 def _value(codes: Codes, name: str, sources: tuple[str, ...], *ids: int) -> int:
     who, _ = codes.of_character(zip(sources, ids, strict=True), "")
     try:
-        value = getattr(Who(who), name)
+        value = attrgetter(name)(Who(who))
     except InputError:  # a track that no rule in play changes
         return 0
     if not isinstance(value, int):

@@ -12,6 +12,7 @@ from survsim.engine.codes import MILLIONTHS
 from survsim.engine.crowd import Crowd
 from survsim.engine.facts import attribute, fact
 from survsim.engine.ledger import Ledger
+from survsim.engine.loose import gauges, work_out
 from survsim.engine.outcomes import NEVER
 from survsim.engine.plan import Plan
 from survsim.engine.positions import GONE, Phase
@@ -27,6 +28,7 @@ from survsim.rule.values import sort_key
 
 EVERYONE = uniform(1, bool)
 MAX_RELAYS = 20  # events that one event may set off in a chain
+MAX_PAUSES = 1000  # at one moment
 
 
 @dataclass(eq=False)
@@ -43,6 +45,7 @@ class Machine:
     stale: bool = False  # what it senses has changed since it last looked
     begun: bool = False
     morning: bool = False
+    paused: bool = False  # some member is in the middle of an act
     context: Array | None = None  # each member's at the last look, if all parties had the same and nothing befell since
 
 
@@ -125,6 +128,8 @@ class Machines:
     def _act(self, machine: Machine, phase: Phase, time: int, chosen: Array, purpose: str) -> None:
         if not machine.joined.in_turn:
             self._play(machine, phase, time, chosen, purpose)
+            if machine.paused:
+                self._resume(machine, time, purpose == "clock")
             return
         columns, waiting = self.crowd.columns, f"waiting:{self._depth}"
         columns[waiting], stale = chosen, False
@@ -134,6 +139,17 @@ class Machines:
             stale |= machine.stale
         machine.stale, machine.context = stale, None
         del columns[waiting]
+
+    def _resume(self, machine: Machine, time: int, on_the_clock: bool) -> None:
+        """Finish the acts that have paused, and those that were due after them."""
+        for _ in range(MAX_PAUSES):
+            if machine.paused:
+                self._play(machine, Phase("resume"), time, EVERYONE, "resume")
+            elif on_the_clock and self.due(machine) == time:
+                self._play(machine, Phase("look"), time, EVERYONE, "clock")
+            else:
+                return
+        raise RuleError(f'rule "{machine.label}": it wakes itself without end')
 
     def _play(self, machine: Machine, phase: Phase, time: int, chosen: Array, purpose: str) -> None:
         crowd, table = self.crowd, machine.table
@@ -158,9 +174,10 @@ class Machines:
         machine.due = NEVER if not machine.joined.wiring.clocks else None if wait is None else min(time + wait, NEVER)
         if purpose == "clock":
             machine.stale, machine.begun, machine.morning = False, True, False
-        elif machine.joined.wakes_on:
+        elif machine.joined.wakes_on and purpose != "resume":
             machine.stale = True
         topics = table.touched(touched)
+        machine.paused = "pause" in topics
         for topic in topics:
             if topic.startswith("store:"):
                 self.stores.settle(topic.removeprefix("store:"), time)
@@ -174,8 +191,9 @@ class Machines:
     def _query(self, machine: Machine, phase: Phase, time: int, chosen: Array) -> Query:
         crowd, layout = self.crowd, machine.joined.layout
         party = [fact(self.plan, crowd, source, time) for source in layout.party_sources]
-        members = [*[crowd.columns[source] for source in layout.member_sources], chosen]
-        return machine.table.query(phase, party, members, crowd.columns[machine.column])
+        members = [crowd.columns[source] for source in layout.member_sources if not source.startswith("gauge:")]
+        members += gauges(self.plan, crowd, machine.joined)
+        return machine.table.query(phase, party, [*members, chosen], crowd.columns[machine.column])
 
     def _apply(self, machine: Machine, turn: Turn, counts: dict[int, int], time: int, sent: str) -> int:
         """Do all that the eventful outcomes call for, and return the topics that they touch."""
@@ -191,6 +209,8 @@ class Machines:
         for name, shifts in table.shift.items():
             if f"track:{name}" in topics:
                 turn.add(f"track:{name}", shifts)
+        if "pause" in topics:
+            work_out(self.plan, machine.joined, turn, counts)
         if others is not None:
             turn.set_rungs(others)
         elif "death" in topics or "rung" in topics:

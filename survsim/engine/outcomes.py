@@ -22,7 +22,7 @@ class Layout(NamedTuple):
     size: int
     party_sources: tuple[str, ...]  # the columns that it senses
     member_sources: tuple[str, ...]
-    tracks: tuple[str, ...]  # that it changes
+    tracks: tuple[str, ...]  # that it changes, but for those that are loose
     exported: tuple[str, ...]  # those of them that another machine reads or changes
     senses_own_tracks: bool
     stores: tuple[str, ...]  # that it changes
@@ -30,6 +30,7 @@ class Layout(NamedTuple):
     hidden: frozenset[str]  # what changes in play and is not among its `reads`
     watched: frozenset[str]  # the changes that would wake a machine at once
     logged: bool
+    shared_loose: tuple[str, ...]  # loose tracks that another machine reads or changes
 
 
 class Record(NamedTuple):
@@ -50,7 +51,7 @@ class Outcomes:
         self.stages = Numbered(FINE)
         self.records = Numbered(Record(FINE, (), ()))
         self.sends: Numbered[tuple[Sent, ...]] = Numbered(())
-        self.topics = ["death", "rung", *(f"track:{name}" for name in layout.exported)]
+        self.topics = ["death", "rung", "pause", *(f"track:{name}" for name in layout.exported + layout.shared_loose)]
         self.topics += [f"store:{name}" for name in layout.stores]
 
         # By position.
@@ -92,6 +93,9 @@ class Outcomes:
         if not isinstance(self.rule, PartyRule):
             bits |= end == GONE
             bits |= any(stage.rung not in (before.rung, Rung.DEAD) for _, stage in trace.stages) << 1
+        for name, _ in trace.updates:
+            bits |= 1 << self.topics.index("pause")
+            bits |= 1 << self.topics.index(f"track:{name}") if name in self.layout.shared_loose else 0
         amounts: dict[tuple[str, str], Amount] = {}
         for how, store, amount in trace.stores:
             bits |= 1 << self.topics.index(f"store:{store}")

@@ -14,17 +14,22 @@ from survsim.engine.shelf import Tables
 from survsim.engine.travel import Travel
 from survsim.engine.wiring import join
 from survsim.notation.time import DAY
-from survsim.rule.base import PartyRule
+from survsim.rule.base import PartyRule, Rule
 from survsim.rule.views import Party
 from survsim.scenario.journey import Journey, Occasion, as_at_start
 
 
 class Plan:
-    def __init__(self, journey: Journey, tables: Tables, logged: bool = False, party_size: int | None = None) -> None:
-        """`logged` keeps every roll for a story. `party_size` is for a character who is solved apart from the rest."""
+    def __init__(
+        self, journey: Journey, tables: Tables, logged: bool = False, tabled: bool = False, party_size: int | None = None
+    ) -> None:
+        """`logged` keeps every roll for a story. With that or `tabled`, no value is kept loose.
+
+        `party_size` is for a character who is solved apart from the rest.
+        """
         self.journey, self.shared, self.codes = journey, tables, tables.codes
         self.size, self.by_distance = journey.size, journey.by_distance
-        parts = list(journey.parts)
+        parts = [(_tabled(part) if logged or tabled else part, ruleset) for part, ruleset in journey.parts]
         if self.by_distance:
             travel = Travel(
                 legs=tuple((leg.seconds, leg.by_distance) for leg in journey.legs), halt_when=journey.halt_when
@@ -89,6 +94,11 @@ class Plan:
             for name in machine.layout.exported:
                 codes = [track_code(name, view._values.get(name, 0)) for view in views]
                 columns[f"track:{name}"] = self._by_member(codes).astype(np.int16)
+        for machine in self.machines:
+            for name in machine.wiring.loose.names if machine.wiring.loose else ():
+                on_sheet = name in machine.wiring.changes and not isinstance(machine.rule, PartyRule)
+                values = [dict(group.sheet).get(name, 0) if on_sheet else 0 for group in groups]
+                columns[machine.loose_column(name)] = self._by_member([track_code(name, value) for value in values])
         return columns
 
     def _by_member(self, by_group: list[int]) -> Array:
@@ -121,3 +131,7 @@ class Plan:
         starts = [0] if self.by_distance else self.leg_starts
         dawns = range(0, journey.end, DAY) if every_dawn else [math.ceil(start / DAY) * DAY for start in starts]
         return sorted(time for time in {*dawns, *starts, *self.timed, journey.end} if time <= journey.end)
+
+
+def _tabled(part: Rule) -> Rule:
+    return loose.tabled if (loose := part.wiring().loose) else part

@@ -2,16 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
+from operator import add
 from typing import Any
 
 from survsim.engine.arrays import Numbered
-from survsim.engine.positions import GONE, Front, Moves, Phase, Position, Situation, Trace
+from survsim.engine.positions import GONE, Front, Moves, Pause, Phase, Position, Situation, Trace
 from survsim.errors import InputError
 from survsim.notation.time import DAY
 from survsim.rule.base import PartyRule, Rule
 from survsim.rule.dice import Amount, Change, Dice, Rolled, replay
 from survsim.rule.events import Event
 from survsim.rule.guard import guarded
+from survsim.rule.loose import Paused, Slate
 from survsim.rule.stages import Ended, Rung, Stage
 from survsim.rule.values import sort_key
 
@@ -127,7 +129,7 @@ class Steps:
             one, two = self.traces[first], self.traces[second]
             stages = one.stages + tuple((at + offset, stage) for at, stage in two.stages)
             counts = _summed(one.counts + two.counts)
-            whole = Trace(stages, counts, one.stores + two.stores, one.sent + two.sent, one.log + two.log)
+            whole = Trace(stages, counts, *map(add, one[2:], two[2:]))
             joined = self._joins[first, second, offset] = self.traces(whole)
         return joined
 
@@ -140,7 +142,7 @@ class Steps:
 
     def _moves(self, index: int, situation: Situation, cue: Any, depth: int) -> Moves:
         position = self.positions.values[index]
-        if position.over:
+        if position.over or (cue == "resume") != bool(position.pause):
             return [(1.0, index, 0)]
         if depth > MAX_WAKES:
             raise InputError("it wakes itself without end: each `wake` changes what it senses")
@@ -156,7 +158,7 @@ class Steps:
                 return [self._restaged(index, reading)]
             cue = "wake"
         # Before the day's ration is issued the picture is half made, so nothing wakes on it.
-        wakes = self.wiring.watchful and cue in ("wake", "morning", "tick")
+        wakes = self.wiring.watchful and (position.pause.cue if position.pause else cue) in ("wake", "morning", "tick")
         merged: Front = defaultdict(float)
         for chance, acted, first in self._act(index, reading, cue):
             if acted == GONE:
@@ -190,9 +192,13 @@ class Steps:
 
     def _act(self, index: int, reading: Any, cue: Any) -> Moves:
         moves = self._acts.get((index, reading, cue))
-        if moves is not None:
-            return moves
-        position = self.positions.values[index]
+        if moves is None:
+            pause = self.positions.values[index].pause or Pause(index, cue, (), ())
+            moves = self._acts[index, reading, cue] = self._replayed(pause._replace(readings=(*pause.readings, reading)))
+        return moves
+
+    def _replayed(self, so_far: Pause) -> Moves:
+        position, cue, (reading, *later) = self.positions.values[so_far.start], so_far.cue, so_far.readings
         timers = dict(zip(self.wiring.clocks, position.timers, strict=True))
         name, arguments = ("befall", (cue,)) if isinstance(cue, Event) else (cue, ())
         if cue == "tick":
@@ -207,14 +213,23 @@ class Steps:
                 else method(position.state, reading, *arguments, dice)
             )
 
-        moves = [
-            (dice.probability, *self._outcome(position, state, dice))
-            for state, dice in replay(act, timers, self.logged)
-        ]
-        self._acts[index, reading, cue] = moves
-        return moves
+        def act_or_pause(dice: Dice) -> Any:
+            dice.slate = Slate(dice, later)
+            try:
+                state = act(dice)
+                if dice.slate.updates:
+                    dice.slate.look()
+            except Paused as paused:
+                return so_far._replace(fallen=paused.args[0])
+            return state
+
+        falls = replay(act_or_pause if self.wiring.loose else act, timers, self.logged, so_far.fallen)
+        return [(dice.probability, *self._outcome(position, state, dice)) for state, dice in falls]
 
     def _outcome(self, position: Position, state: Any, dice: Dice) -> tuple[int, int]:
+        if type(state) is Pause:
+            waiting = position._replace(timers=(), pause=state)
+            return self.number(waiting), self.traces(Trace(updates=dice.slate.updates))
         tracks, stores = self._changed(position.tracks, dice.changes) if dice.changes else (position.tracks, ())
         stages: tuple[tuple[int, Stage], ...] = ()
         if isinstance(state, Ended):
@@ -239,10 +254,14 @@ class Steps:
                 raise InputError(f'it cannot {how} "{name}": list each track and store that it changes in `changes`')
             else:
                 value = amount + (tracks[self.tracks.index(name)] if how == "add" else 0)
-                if value != int(value) or abs(int(value)) > MAX_TRACK:
-                    raise InputError(f'"{name}" comes to {value}; a track is a whole number up to {MAX_TRACK:,}')
+                check_track(name, value)
                 tracks[self.tracks.index(name)] = int(value if name == "hp" else max(value, 0))
         return tuple(tracks), tuple(stores)
+
+
+def check_track(name: str, value: Amount, most: int = MAX_TRACK) -> None:
+    if value != int(value) or abs(int(value)) > most:
+        raise InputError(f'"{name}" comes to {value}; it must be a whole number up to the limit of {most:,}')
 
 
 def _summed(counts: Collection[tuple[str, Amount]]) -> tuple[tuple[str, Amount], ...]:

@@ -114,7 +114,7 @@ class Walk:
         if lead is None or not lead.joined.wakes_on.isdisjoint({"rung", "death"}):
             return None
         others = [machine for machine in waking if machine is not lead]
-        return None if any(other.morning or other.joined.layout.exported for other in others) else lead
+        return None if any(other.morning or other.joined.exports for other in others) else lead
 
     def _fold(self, machine: Machine, now: int, end: int) -> bool:
         """Let one machine run ahead in a single row, but never across another's roll."""

@@ -23,6 +23,13 @@ class Joined(NamedTuple):
     can_fold: bool
     in_turn: bool  # members look at a store that they also change, so each must see what the last one left
 
+    @property
+    def exports(self) -> bool:
+        return bool(self.layout.exported or self.layout.shared_loose)
+
+    def loose_column(self, name: str) -> str:
+        return f"track:{name}" if name in self.wiring.changes else f"track:{self.rule.label} {name}"
+
 
 def join(journey: Journey, parts: Sequence[tuple[Rule, Rule]], size: int, logged: bool) -> list[Joined]:
     wirings = [part.wiring() for part, _ in parts]
@@ -56,18 +63,20 @@ def join(journey: Journey, parts: Sequence[tuple[Rule, Rule]], size: int, logged
     joined = []
     for index, (part, ruleset) in enumerate(parts):
         wiring, read = wirings[index], reads[index]
-        tracks = tuple(name for name, who in changers.items() if index in who)
+        loose = wiring.loose.names if wiring.loose else ()
+        tracks = tuple(name for name, who in changers.items() if index in who and name not in loose)
+        shared_loose = tuple(name for name in loose if name in wiring.changes and f"track:{name}" in sensed)
         exported = tuple(name for name in tracks if f"track:{name}" in sensed)
         changed = tuple(name for name in dict.fromkeys(wiring.changes) if name in stores)
         unchanging = tuple(sorted(name for name in {*read, "penalty"} - changing if " " not in name))
         layout = Layout(
-            ruleset.label, size, *sources[index], tracks, exported, not read.isdisjoint(tracks),
-            changed, unchanging, frozenset(changing - read), watched, logged,
+            ruleset.label, size, *_through_gauges(*sources[index], wiring), tracks, exported,
+            not read.isdisjoint(tracks), changed, unchanging, frozenset(changing - read), watched, logged, shared_loose,
         )  # fmt: skip
         touches = {*(f"track:{name}" for name in exported), *(f"store:{name}" for name in changed)}
         if not isinstance(part, PartyRule):
             touches |= {"death", "rung"} if "stage" in wiring.hooks else {"death"}
-        can_fold = watched.isdisjoint(touches) and not wiring.keeps and not logged
+        can_fold = watched.isdisjoint(touches) and not (wiring.keeps or logged or loose)
         in_turn = not isinstance(part, PartyRule) and any(
             f"left:{name}" in layout.party_sources
             for name in changed
@@ -121,6 +130,17 @@ def _sources(
     # A machine with no clock and no stage is not told of a death, so it must see for itself.
     members += ["rung"] if "rung" in read or not is_told_of_death(wiring) else []
     return tuple(party), tuple(members)
+
+
+def _through_gauges(
+    party: tuple[str, ...], members: tuple[str, ...], wiring: Wiring
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The same sources, with gauges in place of the loose tracks."""
+    if not wiring.loose:
+        return party, members
+    loose = {f"track:{name}" for name in wiring.loose.names if name in wiring.changes}
+    party, members = (tuple(source for source in sources if source not in loose) for sources in (party, members))
+    return party, (*members, *(f"gauge:{number}" for number in range(len(wiring.loose.gauges))))
 
 
 def looks(wiring: Wiring) -> bool:

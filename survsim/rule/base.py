@@ -10,6 +10,7 @@ from survsim.rule.dice import Dice
 from survsim.rule.events import Event
 from survsim.rule.fields import Duration, Fields
 from survsim.rule.listing import listing
+from survsim.rule.loose import Loose
 from survsim.rule.setup import Setup
 from survsim.rule.stages import FINE, Stage
 from survsim.rule.views import Day, Who
@@ -26,7 +27,7 @@ class Vocabulary(NamedTuple):
 
 
 class Wiring(NamedTuple):
-    """How one machine meets the others. Each field but `hooks` is the class attribute of that name on `Rule`."""
+    """How one machine meets the others. Each field before `hooks` is the class attribute of that name on `Rule`."""
 
     reads: tuple[str, ...] | None
     changes: tuple[str, ...]
@@ -35,6 +36,7 @@ class Wiring(NamedTuple):
     watchful: bool
     keeps: str | None
     hooks: frozenset[str]  # those of HOOKS that the rule defines
+    loose: Loose | None = None
 
 
 class Rule(Fields):

@@ -9,12 +9,14 @@ from survsim.errors import InputError
 from survsim.notation.dice import parse_dice
 from survsim.notation.time import parse_duration
 from survsim.rule.events import Event
+from survsim.rule.loose import Slate
 
 MAX_ROLLS = 200  # in one step
 MAX_BRANCHES = 100_000  # of one step
 
 T = TypeVar("T", bound=Hashable)
 Amount = int | Fraction
+Falls = tuple[tuple[int, int], ...]  # for each roll: the branch taken, and how many there are
 
 
 class Rollable(Protocol):
@@ -57,7 +59,8 @@ class Sent(NamedTuple):
 class Dice:
     """All of a step's chance, and all that it does beyond returning a state. A `label` names the roll in a story."""
 
-    __slots__ = ("_choices", "_depth", "changes", "counts", "log", "probability", "sent", "timers")
+    __slots__ = ("_choices", "_depth", "changes", "counts", "log", "probability", "sent", "slate", "timers")
+    slate: Slate  # for a machine with loose values
 
     def __init__(self, timers: Mapping[str, int | None], choices: list[list[Any]], logged: bool) -> None:
         self._choices, self._depth = choices, 0
@@ -160,6 +163,9 @@ class Dice:
         """Dice that will fall as these are about to."""
         return Dice(self.timers, self._choices, logged=False)
 
+    def _falls(self) -> Falls:
+        return tuple([(choice[0], choice[1]) for choice in self._choices[: self._depth]])
+
     def _either(self, probability: float) -> bool:
         if not -1e-12 <= probability <= 1 + 1e-12:
             raise InputError(f"it asks for a chance of {probability}, outside 0 to 1")
@@ -193,16 +199,16 @@ class Dice:
 
 
 def replay(
-    act: Callable[[Dice], T], timers: Mapping[str, int | None], logged: bool = False
+    act: Callable[[Dice], T], timers: Mapping[str, int | None], logged: bool = False, fallen: Falls = ()
 ) -> Iterator[tuple[T, Dice]]:
-    """Run `act` once for every way that its dice can fall, and yield each result with the dice that led to it."""
-    choices: list[list[Any]] = []  # for each roll so far: the branch taken, how many there are, and what `_among` keeps
+    """Run `act` for every way that its dice can fall after those `fallen`, and yield each result with its dice."""
+    choices: list[list[Any]] = [list(fall) for fall in fallen]  # each is followed by what `_among` keeps
     for _ in range(MAX_BRANCHES):
         dice = Dice(timers, choices, logged)
         yield act(dice), dice
-        while choices and choices[-1][0] + 1 == choices[-1][1]:
+        while len(choices) > len(fallen) and choices[-1][0] + 1 == choices[-1][1]:
             choices.pop()
-        if not choices:
+        if len(choices) == len(fallen):
             return
         choices[-1][0] += 1
     raise InputError(f"it rolls too much or without end: one step can fall more than {MAX_BRANCHES:,} ways")

@@ -89,15 +89,15 @@ def names_used(value: Any) -> set[str]:
     return {name for node in found_in(value, Node) for name in names_in(node)}
 
 
-def rewritten(value: Any, change: Callable[[Node], Node]) -> Any:
-    """Nested tuples with each node in them changed."""
-    if isinstance(value, Node):
+def rewritten(value: Any, change: Callable[[Any], Any], kind: type = Node) -> Any:
+    """Nested tuples with each `kind` in them changed."""
+    if isinstance(value, kind):
         return change(value)
     if isinstance(value, Action):
         return value._replace(amount=change(value.amount), only_if=change(value.only_if))
-    if not isinstance(value, tuple):
+    if not isinstance(value, tuple) or isinstance(value, Node):
         return value
-    items = [rewritten(item, change) for item in value]
+    items = [rewritten(item, change, kind) for item in value]
     return type(value)(*items) if hasattr(value, "_fields") else tuple(items)
 
 

@@ -7,8 +7,9 @@ from survsim.rule.stages import Stage
 from survsim.rule.written.actions import Action
 from survsim.rule.written.bounds import ceiling, span
 from survsim.rule.written.clauses import OVER, UNDER, Clause, found_in, names_used, rewritten
-from survsim.rule.written.names import STAGE_TRACKS, Scope
-from survsim.rule.written.nodes import NUMBER, Node, constant, is_rolled, names_in, walk
+from survsim.rule.written.formulas import is_formula
+from survsim.rule.written.names import STAGE_TRACKS, Name, Scope
+from survsim.rule.written.nodes import NUMBER, TRUTH, Node, constant, is_rolled, names_in, walk
 
 
 class Level(NamedTuple):
@@ -35,11 +36,13 @@ class Program:
     """A script whose expressions use only counters and the machine's reading.
 
     Each largest piece of an expression that nothing in the script changes is sensed whole. So "temperature >= 95 F
-    and water < need" gives two readings, however many temperatures and rations a journey has.
+    and water < need" gives two readings, however many temperatures and rations a journey has. Likewise each largest
+    formula of the `loose` values is a gauge.
     """
 
-    def __init__(self, script: Script, scope: Scope) -> None:
-        self.scope, self.limits = scope, dict(script.limits)
+    def __init__(self, script: Script, scope: Scope, loose: tuple[str, ...] = ()) -> None:
+        self.written, self.scope, self.loose, self.limits = script, scope, loose, dict(script.limits)
+        self._loosened = {loose: self}
         counters = [name for name, _ in script.start]
         used = names_used(script) | set(self.limits)
         self.staged = [
@@ -73,23 +76,54 @@ class Program:
             ceiling("rolls", [*found_in(clause, Node), *_totals(clause)], floored, raised) for clause in script.clauses
         ]
 
-        self.sensed: dict[str, Node] = {name: Node("name", NUMBER, value=name) for name in self.tracks if name in used}
-        self._changing = {*self.tracks, *self.stores} & {*self.sensed, *_stores(scope)}
-        self.sensed |= {name: Node("name", NUMBER, value=name) for name in sorted(self._changing & used)}
-        self.script: Script = rewritten(script, self._sensing)
+        self.stored = [name for name in self.stored if name not in loose]
+        self._changing = {*self.tracks, *(name for name in self.stores if name in _stores(scope))} & used
+        self.sensed = {name: Node("name", NUMBER, value=name) for name in sorted(self._changing) if name not in loose}
+        self.gauges: dict[str, Node] = {}
+        self.whole = {name for name in self.outside if name in scope and _is_whole(scope[name])}
+        self._in_columns = self.whole.difference(self._changing).union(loose)
+        limits = tuple((name, self._quoted(name, node)) for name, node in script.limits)
+        self.script: Script = rewritten(rewritten(script._replace(limits=limits), self._deferred, Action), self._sensing)
         self.limits = dict(self.script.limits)
         self.orders = list(script.orders)
+        self.looked_up = sorted(names_used(tuple(self.sensed.values())))
+
+    def loosened(self, names: tuple[str, ...]) -> "Program":
+        if names not in self._loosened:
+            self._loosened[names] = Program(self.written, self.scope, names)
+        return self._loosened[names]
+
+    def _is_gauge(self, node: Node) -> bool:
+        return not names_in(node).isdisjoint(self.loose) and is_formula(node, self._in_columns)
+
+    def _quoted(self, name: str, node: Node) -> Node:
+        """A formula that goes straight into a loose value need not be sensed. It then evaluates to itself."""
+        return Node("value", node.kind, value=node) if name in self.loose and self._is_gauge(node) else node
+
+    def _deferred(self, action: Action) -> Action:
+        return action._replace(amount=self._quoted(action.name, action.amount))
 
     def _sensing(self, node: Node) -> Node:
         names = names_in(node)
         if not names:
             return node
+        if self._is_gauge(node):
+            return _slot(node, self.gauges, "gauge ")
         may_fail = any(part.op == "/" and part.args[1] != constant(part.args[1].value) for part in walk(node))
         if is_rolled(node) or may_fail or names & self._changing or not names <= set(self.outside):
             return node._replace(args=tuple(map(self._sensing, node.args)))
-        slot = next((slot for slot, other in self.sensed.items() if other == node), f"#{len(self.sensed)}")
-        self.sensed[slot] = node
-        return Node("name", node.kind, value=slot)
+        return _slot(node, self.sensed, "#")
+
+
+def _slot(node: Node, slots: dict[str, Node], prefix: str) -> Node:
+    slot = next((slot for slot, other in slots.items() if other == node), f"{prefix}{len(slots)}")
+    slots[slot] = node
+    return Node("name", node.kind, value=slot)
+
+
+def _is_whole(it: Name) -> bool:
+    """Whether it is a whole number that a sheet or a track holds."""
+    return it.home in ("character", "starting", "track") and it.kind in (NUMBER, TRUTH)
 
 
 def _stores(scope: Scope) -> list[str]:

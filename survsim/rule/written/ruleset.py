@@ -15,6 +15,7 @@ from survsim.rule.dice import Dice
 from survsim.rule.events import Event
 from survsim.rule.fields import known_keys
 from survsim.rule.listing import listing
+from survsim.rule.loose import Loose
 from survsim.rule.setup import Setup
 from survsim.rule.stages import FINE, Ended, Stage
 from survsim.rule.views import Day, View, Who
@@ -22,11 +23,13 @@ from survsim.rule.written.actions import is_death
 from survsim.rule.written.book import Book
 from survsim.rule.written.clauses import names_used
 from survsim.rule.written.declared import Order
+from survsim.rule.written.formulas import Gauge
 from survsim.rule.written.model import FORMAT, RuleFile
 from survsim.rule.written.names import BODY, STAGE_TRACKS, Name, Scope
 from survsim.rule.written.nodes import evaluate
 from survsim.rule.written.program import Program
 from survsim.rule.written.turn import IDLE, Cast, State, Turn, clock, level_of, values_of
+from survsim.rule.written.width import best_kept_loose
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -151,7 +154,10 @@ class WrittenRule(Written):
         if unchanged and len(setup.rulesets) == 1:
             setup.notes.append(f'"{self.label}" reads {" and ".join(unchanged)}, which no rule in play changes.')
         kinds = {False: CharacterMachine, True: PartyMachine}
-        return [kinds[of_party](title=self.title, source=self.source) for of_party in book.programs]
+        return [
+            kinds[of_party](title=self.title, source=self.source, loose=best_kept_loose(program, setup.members))
+            for of_party, program in book.programs.items()
+        ]
 
 
 class CharacterMachine(Written):
@@ -160,10 +166,11 @@ class CharacterMachine(Written):
     State = State
 
     alone: bool = False
+    loose: tuple[str, ...] = ()
 
     @property
     def program(self) -> Program:
-        return self.book.programs[isinstance(self, PartyRule)]
+        return self.book.programs[isinstance(self, PartyRule)].loosened(self.loose)
 
     def wiring(self) -> Wiring:
         program, scope = self.program, self.book.scope
@@ -177,7 +184,9 @@ class CharacterMachine(Written):
         heard: list[type[Event]] = [Order] if program.script.orders else []
         events = tuple(dict.fromkeys([*heard, *(clause.event for clause in clauses if clause.event)]))
         hooks = frozenset({"wake", "stage"} if program.script.levels else {"wake"})
-        return Wiring(reads, (*program.tracks, *program.stores), clocks, events, True, None, hooks)
+        gauges = tuple(map(Gauge, program.gauges.values()))
+        loose = Loose(self.loose, gauges, self.model_copy(update={"loose": ()})) if self.loose else None
+        return Wiring(reads, (*program.tracks, *program.stores), clocks, events, True, None, hooks, loose)
 
     def start(self, who: Any) -> Any:
         clauses = len(self.program.script.clauses)
@@ -185,8 +194,9 @@ class CharacterMachine(Written):
 
     def sense(self, who: Any, day: Day) -> tuple[Any, ...]:
         program = self.program
-        values = {name: _look_up(name, program.scope, who, day) for name in program.outside}
-        return tuple(evaluate(node, values) for node in program.sensed.values())
+        values = {name: _look_up(name, program.scope, who, day) for name in program.looked_up}
+        gauges = [getattr(day, gauge) for gauge in program.gauges]
+        return (*gauges, *[evaluate(node, values) for node in program.sensed.values()])
 
     def wake(self, state: Any, reading: Any, dice: Dice) -> Any:
         return self._turn(state, reading, dice).finish()

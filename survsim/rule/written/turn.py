@@ -1,16 +1,18 @@
 """One act of a rule written in TOML: a clock comes due, an event befalls, or what it senses changes."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from survsim.notation.names import find
 from survsim.rule.dice import Dice
 from survsim.rule.events import Delay, Event
+from survsim.rule.loose import Slate
 from survsim.rule.stages import Dead, Ended, Rung
 from survsim.rule.written.actions import DEAD, Action, is_death
 from survsim.rule.written.clauses import OVER, UNDER, Clause, Row
 from survsim.rule.written.declared import Happening, Order
+from survsim.rule.written.formulas import Update, changed
 from survsim.rule.written.names import STAGE_TRACKS
 from survsim.rule.written.nodes import COMPARISONS, TRUTH, Node, evaluate
 from survsim.rule.written.program import Level, Program
@@ -41,7 +43,20 @@ def clock(number: int) -> str:
 
 
 def values_of(program: Program, state: State, reading: tuple[Any, ...]) -> dict[str, Any]:
-    return dict(zip((*program.sensed, *program.stored), reading + state.counters, strict=True))
+    return dict(zip((*program.gauges, *program.sensed, *program.stored), reading + state.counters, strict=True))
+
+
+class Gauged(dict[str, Any]):
+    """Values whose gauges are dropped when a loose value changes, and read afresh when next needed."""
+
+    def __init__(self, values: dict[str, Any], gauges: Iterable[str], slate: Slate) -> None:
+        super().__init__(values)
+        self._gauges, self._slate = gauges, slate
+
+    def __missing__(self, gauge: str) -> Any:
+        fresh = dict(zip(self._gauges, self._slate.look(), strict=False))
+        self.update(fresh)
+        return fresh[gauge]
 
 
 def level_of(program: Program, values: dict[str, Any]) -> Level | None:
@@ -52,6 +67,8 @@ class Turn:
     def __init__(self, program: Program, cast: Cast, state: State, reading: tuple[Any, ...], dice: Dice) -> None:
         self.program, self.cast, self.dice = program, cast, dice
         self.clauses, self.values = program.script.clauses, values_of(program, state, reading)
+        if program.loose:
+            self.values = Gauged(self.values, program.gauges, dice.slate)
         self.rolls, self.phases, self.effects = list(state.rolls), list(state.phases), state.effects
         self.ending: str | None = None
         self.cause = cast.cause
@@ -96,7 +113,7 @@ class Turn:
         self._apply(None if over else level_of(self.program, self.values))
         if self.ending is not None:
             return self._end(self.ending)
-        counters = (int(min(self.values[name], most)) for name, most in self.program.ceilings.items())
+        counters = [int(min(self.values[name], self.program.ceilings[name])) for name in self.program.stored]
         return State(tuple(counters), tuple(self.rolls), tuple(self.phases), self.effects)
 
     def _is_over(self) -> bool:
@@ -195,16 +212,21 @@ class Turn:
                     self.dice.cancel(clock(number))
 
     def _change(self, verb: str, name: str, amount: Any) -> None:
-        program, amount = self.program, math.trunc(amount)
+        program = self.program
+        limits = [_whole(evaluate(program.limits[name], self.values), math.floor)] if name in program.limits else []
+        amount = _whole(amount, math.trunc)
+        if name in program.loose:
+            limits += [int(most)] if (most := program.ceilings.get(name, math.inf)) < math.inf else []
+            self.dice.slate.update(name, Update.by(name, verb, amount, *limits))
+            for gauge in program.gauges:
+                self.values.pop(gauge, None)
+            return
         if name in program.tallies and (self.cast.alone or name not in self.values):
             self.dice.count(name, amount)
         if name in self.values:
             before = self.values[name]
-            after = amount + (before if verb == "add" else 0)
-            if name in program.limits:
-                after = min(after, max(before, math.floor(evaluate(program.limits[name], self.values))))
-            self.values[name] = after = after if name == "hp" else max(after, 0)
-            verb, amount = "add", after - before
+            self.values[name] = changed(name, before, verb, amount, limits)
+            verb, amount = "add", self.values[name] - before
         if self.cast.alone and name in program.tracks and name not in self.values:  # nothing else is there to read it
             self.dice.count(name, amount if verb == "add" else 0)
         elif name in program.tracks:
@@ -227,6 +249,10 @@ class Turn:
             return Dead(self.cause if ending == DEAD else ending.removeprefix(f"{DEAD} of "))
         rungs = (level.stage.rung for level in program.script.levels if find(ending, [level.stage.name]))
         return Ended(ending, next(rungs, Rung.FINE))
+
+
+def _whole(value: Any, rounded: Callable[[Any], int]) -> Any:
+    return value if isinstance(value, Node) else rounded(value)
 
 
 def _row(rows: Iterable[Row], value: Any) -> Row | None:

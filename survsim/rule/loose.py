@@ -1,0 +1,54 @@
+"""Loose values: numbers that a machine keeps in columns, since together they would make its table too large.
+
+Such a machine never sees them. It changes them by formulas, which the engine works out for a whole crowd at once, and it
+senses gauges: formulas such as `nonlethal > hp`, which have few values.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    from survsim.rule.base import Rule
+    from survsim.rule.dice import Dice
+
+MAX_LOOSE = 10_000_000
+
+
+class Formula(Protocol):
+    """Arithmetic on columns of whole numbers. It must be hashable."""
+
+    @property
+    def names(self) -> frozenset[str]: ...
+    def of(self, columns: Mapping[str, Any], /) -> Any: ...
+
+
+Updates = tuple[tuple[str, Formula], ...]  # each loose value in turn, and what it becomes
+
+
+class Loose(NamedTuple):
+    """The machine must change no store, send nothing, and sense nothing but tracks that its own acts can change."""
+
+    names: tuple[str, ...]  # tracks where they are among its `changes`, and otherwise its own counters
+    gauges: tuple[Formula, ...]  # sensed as `day`'s "gauge 0", "gauge 1" and so on
+    tabled: "Rule"  # the same machine with nothing loose
+
+
+class Paused(Exception):
+    """The act cannot go on until its updates are worked out. It is then replayed on the dice that have fallen."""
+
+
+class Slate:
+    """Takes one act's updates, and gives the readings that followed from them."""
+
+    def __init__(self, dice: "Dice", readings: Sequence[Any]) -> None:
+        self._dice, self._readings = dice, list(readings)
+        self.updates: Updates = ()
+
+    def update(self, name: str, formula: Formula) -> None:
+        self.updates += ((name, formula),)
+
+    def look(self) -> Any:
+        if not self._readings:
+            raise Paused(self._dice._falls())
+        self.updates, self._dice.probability = (), 1.0  # all this has happened already
+        return self._readings.pop(0)

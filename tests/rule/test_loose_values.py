@@ -1,0 +1,98 @@
+"""A rule file gives the same odds whether its counters and tracks are in its table or kept loose."""
+
+import random
+
+import pytest
+
+import survsim
+from survsim.engine.exact import solve_tally
+from survsim.engine.plan import Plan
+from survsim.engine.shelf import Tables
+from survsim.rule.written import ruleset, width
+
+pytestmark = pytest.mark.filterwarnings("ignore:Not used")
+
+CONDITIONS = [
+    "a > b", "a >= 3", "b = 0", "a + b >= 5", "hp < a", "hp <= starting_hp / 2", "a * 2 > hp + con_bonus", "not b",
+    "a > 1 and water < need", "b >= 2 or hp < 2", "floor(a / 3) = 1", "a < half hp", "a + rolls > 3", "a * b > 3",
+    "(a > 1) + (b > 1) = 1", "fatigue > a", "min(a, b) >= 1", "abs(a - b) > 1",
+]  # fmt: skip
+AMOUNTS = ["1", "2", "1d2", "1d3 - 1", "a", "max(0, b - 1)", "1d2 + b", "a / 2", "if a > b then 2 else 1", "con_bonus"]
+TIMES = ["6 hours", "12 hours", "1 day", "(12 + 6 * min(a, 1)) hours"]
+
+
+def rule_file(rng, for_party):
+    pick = rng.choice
+
+    def usable(texts, banned=("rolls",)):
+        banned += ("hp", "con", "water", "fatigue") if for_party else ()
+        return pick([text for text in texts if not any(word in text for word in banned)])
+
+    def actions():
+        names = ["a", "b", "halted"] if for_party else ["a", "b", "hp", "fatigue"]
+        deeds = [f"{pick(names)} {pick(['+=', '+=', '-=', '='])} {usable(AMOUNTS)}" for _ in range(rng.randint(1, 3))]
+        deeds += rng.choices([[], ["stop"], ["end safe" if for_party else "die of wounds"]], [8, 1, 1])[0]
+        return [f"{deed} if {usable(CONDITIONS)}" if rng.random() < 0.25 else deed for deed in deeds]
+
+    def part():
+        keys = {"roll": pick(["d6 >= 4", "d6 >= 2 + a", "d4 + b > 2 + rolls"]), "failure": actions()}
+        keys = pick([keys, keys | {"success": actions()}, {"do": actions()}])
+        keys |= pick([{"every": usable(TIMES)}] * 3 + [{"after": usable(TIMES)}, {"event": "bite"}])
+        keys |= pick([{}, {"when": usable(CONDITIONS, ())}])
+        return keys | ({"onset": actions()[:1]} if rng.random() < 0.2 and "event" not in keys else {})
+
+    table = {
+        "start": {"a": pick([0, 1, "1d2"]), "b": 0},
+        "limits": {"a": pick([4, "3 + min(b, 2)"]), "b": 4},
+        "stages": {"Hurt": usable(CONDITIONS), "Out": {"when": usable(CONDITIONS), "rung": "down"}},
+        "parts": {f"part {number}": part() for number in range(rng.randint(1, 3))}
+        | {"drift": {"every": "1 day", "do": "a += 1; b += 1d2 - 1"}},
+    }
+    if for_party:
+        return table | {"who": "party"}
+    table["stages"]["Hurt"] = {"when": table["stages"]["Hurt"], "penalty": pick([0, 1, "min(a, 2)"])}
+    return table | {"ends": {"dead": pick(["hp <= 0", "hp <= 1 - a", "a + b >= 7"])}}
+
+
+def generated(seed):
+    rng = random.Random(seed)
+    table = rule_file(rng, for_party=rng.random() < 0.2)
+    beside = {"roll": "d6 >= 3", "every": "12 hours", "failure": rng.choice(["hp -= 1", "con -= 2", "fatigue += 1"])}
+    bitten = any("event" in part for part in table["parts"].values())
+    return {
+        "duration": "2 days",
+        "rules": {"house": table} | rng.choice([{}, {"other": beside}]),
+        "party": rng.choice([{"name": "A", "hp": 4}, [{"name": "A", "hp": 3, "con": 14}, {"name": "B", "hp": 5}]]),
+        "water": {"ration": ["full", "none"]},
+        "events": [{"kind": "bite", "at": "12 hours"}] * bitten,
+    }
+
+
+def keeping_loose(monkeypatch, wanted):
+    """Have every rule that can keep these names loose do so, however narrow they are."""
+
+    def chosen(program, members):
+        return tuple(name for name in width.may_be_loose(program) if name in wanted)
+
+    monkeypatch.setattr(ruleset, "best_kept_loose", chosen)
+
+
+def is_loose(scenario):
+    return any(machine.wiring.loose for machine in Plan(scenario.journey, Tables()).machines)
+
+
+def assert_alike(one, other):
+    tallies = [solve_tally(scenario.journey, Tables()).tally for scenario in (one, other)]
+    for key in {*tallies[0], *tallies[1]}:
+        assert tallies[0][key] == pytest.approx(tallies[1][key], abs=1e-10), key
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_generated_rules_solve_alike(seed, monkeypatch):
+    keeping_loose(monkeypatch, ())
+    tabled = survsim.Scenario(generated(seed))
+    assert not is_loose(tabled)
+    keeping_loose(monkeypatch, random.Random(seed).choice([("a",), ("a", "b"), ("a", "hp"), ("a", "b", "hp", "fatigue")]))
+    loose = survsim.Scenario(generated(seed))
+    assert is_loose(loose)
+    assert_alike(tabled, loose)
