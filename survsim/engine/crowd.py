@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from survsim.engine.arrays import Array
-from survsim.engine.table import Query
+from survsim.engine.positions import Phase
+from survsim.engine.table import Few, Query, Table
 from survsim.engine.turns import Turn
 from survsim.rule.stages import Rung
 
@@ -36,6 +37,10 @@ class Crowd(ABC):
         """A member column's values at these flat indices, or its one value."""
         return self.gathered(self.columns[name], flat)
 
+    def of(self, column: Array, few: Few | None) -> Array:
+        """The column for those few alone, as if each were a party of one."""
+        return column if few is None else self.gathered(column, few.flat)[None]
+
     def gathered(self, column: Array, flat: Array) -> Array:
         if column.size == 1:
             return column.reshape(1)
@@ -58,6 +63,10 @@ class Crowd(ABC):
             return mask * np.int16(self.size)
         counts: Array = np.add.reduce(mask.view(np.uint8), axis=0, keepdims=True, dtype=np.uint8).astype(np.int16)
         return counts
+
+    def few_who_act(self, table: Table, phase: Phase, positions: Array, height: int) -> Few | None:
+        """Given that nothing which they sense has changed. None where it is as quick to play everyone."""
+        return None
 
     @abstractmethod
     def draw(self, query: Query, height: int, stream: Stream) -> Iterator[Turn]:

@@ -46,9 +46,9 @@ class Rows:
         numbers = rows // CELLS
         return self.cells.at(self.first.at(numbers)) if self.length.at(numbers).max() == 1 else None
 
-    def draw(self, rows: Array, shape: tuple[int, int], bits: Bits) -> Array:
-        """A cell from each row."""
-        spots = rows + bits.bytes(shape)
+    def draw(self, rows: Array, shape: tuple[int, int], bits: Bits, only: Array | None = None) -> Array:
+        """A cell from each row: for a crowd of this shape, or for some flat indices in it."""
+        spots = rows + (bits.bytes(shape) if only is None else bits.bytes(shape).take(only))
         cells = self.guides().take(spots, mode="wrap")
         unsure = rare(cells == LEFT_OVER)
         cells.reshape(-1)[unsure] = self.cells.at(self.finer(spots.take(unsure), bits))

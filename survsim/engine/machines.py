@@ -17,7 +17,7 @@ from survsim.engine.outcomes import NEVER
 from survsim.engine.plan import Plan
 from survsim.engine.positions import GONE, Phase
 from survsim.engine.stores import Stores
-from survsim.engine.table import Query, Table, UnfoldableError
+from survsim.engine.table import Few, Query, Table, UnfoldableError
 from survsim.engine.turns import Turn
 from survsim.engine.wiring import Joined, is_told_of_death, looks
 from survsim.errors import RuleError
@@ -153,11 +153,13 @@ class Machines:
 
     def _play(self, machine: Machine, phase: Phase, time: int, chosen: Array, purpose: str) -> None:
         crowd, table = self.crowd, machine.table
-        query = self._query(machine, phase, time, chosen)
-        context = None
+        height = 1 if machine.of_party else crowd.size
+        few = context = None
+        if phase.cue == "resume" or (phase.cue == "look" and not (machine.stale or phase.morning or machine.joined.in_turn)):
+            few = crowd.few_who_act(table, phase, crowd.columns[machine.column], height)
+        query = self._query(machine, phase, time, chosen, few)
         if purpose == "clock" and not phase.morning:
             context = table.alike_in_all_parties(query.columns[:-1]) if machine.stale else machine.context
-        height = 1 if machine.of_party else crowd.size
         sent, touched, wait = f"sent:{self._depth}", 0, None
         for turn in crowd.draw(query, height, (time, f"{machine.label} {purpose}")):
             counts, wait = turn.counts(), turn.soonest()
@@ -188,12 +190,12 @@ class Machines:
         if sent in crowd.columns:
             self._relay(machine, time, sent)
 
-    def _query(self, machine: Machine, phase: Phase, time: int, chosen: Array) -> Query:
+    def _query(self, machine: Machine, phase: Phase, time: int, chosen: Array, few: Few | None = None) -> Query:
         crowd, layout = self.crowd, machine.joined.layout
-        party = [fact(self.plan, crowd, source, time) for source in layout.party_sources]
-        members = [crowd.columns[source] for source in layout.member_sources if not source.startswith("gauge:")]
-        members += gauges(self.plan, crowd, machine.joined)
-        return machine.table.query(phase, party, [*members, chosen], crowd.columns[machine.column])
+        party = [crowd.of(fact(self.plan, crowd, source, time), few) for source in layout.party_sources]
+        members = [crowd.of(crowd.columns[source], few) for source in layout.member_sources if not source.startswith("gauge:")]
+        members += [*gauges(self.plan, crowd, machine.joined, few), chosen, crowd.of(crowd.columns[machine.column], few)]
+        return machine.table.query(phase, party, members, few)
 
     def _apply(self, machine: Machine, turn: Turn, counts: dict[int, int], time: int, sent: str) -> int:
         """Do all that the eventful outcomes call for, and return the topics that they touch."""

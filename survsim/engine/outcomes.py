@@ -93,7 +93,7 @@ class Outcomes:
         if not isinstance(self.rule, PartyRule):
             bits |= end == GONE
             bits |= any(stage.rung not in (before.rung, Rung.DEAD) for _, stage in trace.stages) << 1
-        for name, _ in trace.updates:
+        for name, _, _ in trace.updates:
             bits |= 1 << self.topics.index("pause")
             bits |= 1 << self.topics.index(f"track:{name}") if name in self.layout.shared_loose else 0
         amounts: dict[tuple[str, str], Amount] = {}

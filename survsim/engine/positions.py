@@ -7,7 +7,7 @@ from survsim.errors import RuleError, SurvsimError
 from survsim.rule.base import Rule
 from survsim.rule.dice import Amount, Change, Falls, Rolled, Sent
 from survsim.rule.events import Event
-from survsim.rule.loose import Updates
+from survsim.rule.loose import Update
 from survsim.rule.stages import FINE, Stage
 from survsim.rule.values import sort_key
 
@@ -43,7 +43,7 @@ class Trace(NamedTuple):
     stores: tuple[Change, ...] = ()
     sent: tuple[Sent, ...] = ()
     log: tuple[Rolled | Change, ...] = ()
-    updates: Updates = ()  # only on the way to a pause
+    updates: tuple[Update, ...] = ()  # only on the way to a pause
 
 
 class Phase(NamedTuple):

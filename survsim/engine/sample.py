@@ -9,14 +9,17 @@ from survsim.engine.arrays import Array, both, rare, uniform
 from survsim.engine.crowd import Crowd, Stream
 from survsim.engine.kernel import Rows
 from survsim.engine.outcomes import NEVER
+from survsim.engine.positions import Phase
 from survsim.engine.streams import Bits
-from survsim.engine.table import Query
-from survsim.engine.turns import MarkedTurn, Turn
+from survsim.engine.table import ACTS, Few, Query, Table
+from survsim.engine.turns import FewTurn, MarkedTurn, Turn
 from survsim.notation.time import DAY, YEAR
 
 WORTH_A_SHORTCUT = 4096  # parties
 WORTH_A_LONG_ROW = 60_000  # characters
 FEW_MEMBERS = 24
+WORTH_PICKING_OUT = 16_384  # characters
+FEW_ACT = 0.15  # of them, judged from the first parties
 
 
 class Sample(Crowd):
@@ -41,8 +44,21 @@ class Sample(Crowd):
         self.spread()
         return Bits(key)
 
+    def few_who_act(self, table: Table, phase: Phase, positions: Array, height: int) -> Few | None:
+        if positions.shape != (height, self._parties) or positions.size < WORTH_PICKING_OUT:
+            return None
+        if (table.idling(phase, positions[:, :256]) == ACTS).mean() > FEW_ACT:
+            return None
+        others = table.idling(phase, positions)
+        flat = rare(others == ACTS)
+        return Few(flat, others) if flat.size else None
+
     def draw(self, query: Query, height: int, stream: Stream) -> Iterator[Turn]:
         table, shape, key = query.table, (height, self._parties), self._key(stream)
+        if query.few:  # each still gets the byte that is theirs
+            drawn = table.rows.draw(query.rows(), shape, self._bits(key), query.few.flat)
+            yield FewTurn(self, table, height, query.few, drawn)
+            return
         cells = None
         if all(column.shape[1] == 1 for column in query.columns):
             cells = table.rows.certain(query.rows())

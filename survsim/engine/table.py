@@ -20,6 +20,7 @@ from survsim.rule.views import Day, Party, Who
 MAX_SHORTCUTS = 32  # for one table; each may take 4 MB
 MAX_ALIKE = 8  # rows that start alike, kept to be compared
 _UNFOLDABLE = -1
+ACTS = -1
 
 
 class UnfoldableError(Exception):
@@ -44,6 +45,7 @@ class Table(Outcomes):
         self._context = Lookup(self._build_context)
         self._alike: dict[Hashable, list[tuple[list[tuple[tuple[int, ...], Any]], int]]] = {}
         self._lookups: dict[Phase, Lookup] = {}
+        self._idling: dict[Phase, Lookup] = {}
         self._shortcuts: dict[tuple[Phase, tuple[int | None, ...]], Shortcut] = {}
 
     def start(self, who: Who | Party) -> int:
@@ -52,9 +54,25 @@ class Table(Outcomes):
             self._describe_positions()
         return position
 
-    def query(self, phase: Phase, party: list[Array], members: list[Array], positions: Array) -> "Query":
-        """`members` ends with whom the phase is for."""
-        return Query(self, phase, [self._party_view(*party), *members, positions])
+    def query(self, phase: Phase, party: list[Array], members: list[Array], few: "Few | None") -> "Query":
+        """`members` ends with whom the phase is for, and their positions."""
+        return Query(self, phase, [self._party_view(*party), *members], few)
+
+    def idling(self, phase: Phase, positions: Array) -> Array:
+        """Where each position ends if nothing that it senses has changed, or ACTS."""
+        if phase not in self._idling:
+            self._idling[phase] = Lookup(partial(self._idle, phase))
+        return self._idling[phase](positions)
+
+    def _idle(self, phase: Phase, start: int) -> int:
+        wait, seconds = self.steps.waits[start], phase.lag + phase.span
+        if self.steps.positions[start].pause or (phase.cue == "look" and wait is not None and wait <= seconds):
+            return ACTS
+        with blaming(self.rule):
+            end = self.steps.passed(start, seconds)
+            self._describe_positions()
+        self.still = self.still and end == start
+        return end
 
     def alike_in_all_parties(self, columns: list[Array]) -> Array | None:
         """Each member's context, if it is the same in every party. Tried only where that is quick to tell."""
@@ -178,12 +196,20 @@ class Table(Outcomes):
         return not (trace.stores or trace.sent) and self.layout.watched.isdisjoint(self.touched(self.touches[outcome]))
 
 
+class Few(NamedTuple):
+    """The members who act, where most only let time pass."""
+
+    flat: Array
+    others: Array  # the whole crowd's positions, which are right for all but these
+
+
 class Query(NamedTuple):
-    """Rows that have yet to be looked up."""
+    """Rows that have yet to be looked up. With `few`, the columns are theirs alone, side by side."""
 
     table: Table
     phase: Phase
     columns: list[Array]
+    few: Few | None
 
     def rows(self) -> Array:
         return self.table.look_up(self.phase, self.columns)

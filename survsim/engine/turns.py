@@ -10,7 +10,7 @@ import numpy as np
 from survsim.engine.arrays import Array, Growing, rare
 from survsim.engine.outcomes import NEVER
 from survsim.engine.shortcut import Shortcut
-from survsim.engine.table import Table
+from survsim.engine.table import Few, Table
 from survsim.rule.stages import Rung
 
 if TYPE_CHECKING:
@@ -99,6 +99,22 @@ class Turn:
             outcomes = self.outcomes
             self.cells.reshape(-1)[self._busy] = self.table.next.at(outcomes)
         return self.cells
+
+
+class FewTurn(Turn):
+    """The cells that a few members drew, side by side."""
+
+    def __init__(self, crowd: "Crowd", table: Table, height: int, few: Few, cells: Array) -> None:
+        self.crowd, self.table, self.height, self.member = crowd, table, height, None
+        self._few, self._cells = few, cells
+
+    @cached_property
+    def flat(self) -> Array:
+        return self._few.flat.take(self._busy)
+
+    def positions(self) -> Array:
+        self._few.others.reshape(-1)[self._few.flat] = super().positions()[0]
+        return self._few.others
 
 
 class MarkedTurn(Turn):

@@ -22,7 +22,12 @@ class Formula(Protocol):
     def of(self, columns: Mapping[str, Any], /) -> Any: ...
 
 
-Updates = tuple[tuple[str, Formula], ...]  # each loose value in turn, and what it becomes
+class Update(NamedTuple):
+    """Updates that differ only in their numbers, as where dice gave them, are worked out together."""
+
+    name: str
+    formula: Formula  # what the value becomes
+    numbers: tuple[int, ...]  # given to the formula as "#0", "#1" and so on
 
 
 class Loose(NamedTuple):
@@ -42,10 +47,7 @@ class Slate:
 
     def __init__(self, dice: "Dice", readings: Sequence[Any]) -> None:
         self._dice, self._readings = dice, list(readings)
-        self.updates: Updates = ()
-
-    def update(self, name: str, formula: Formula) -> None:
-        self.updates += ((name, formula),)
+        self.updates: tuple[Update, ...] = ()
 
     def look(self) -> Any:
         if not self._readings:

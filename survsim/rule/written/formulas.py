@@ -1,15 +1,16 @@
 """Expressions that numpy can work out exactly for a whole crowd, and the changes that they make to loose values."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from survsim.rule.loose import MAX_LOOSE
-from survsim.rule.written.nodes import COMPARISONS, OPERATIONS, Node, names_in
+from survsim.rule.loose import MAX_LOOSE, Update
+from survsim.rule.written.nodes import COMPARISONS, NUMBER, OPERATIONS, Node, names_in
 
+_MOST = 2**30
 _LOGIC: dict[str, Callable[..., Any]] = {"and": np.logical_and, "or": np.logical_or, "not": np.logical_not}
 _ON_COLUMNS: dict[str, Callable[..., Any]] = OPERATIONS | {
     "/": np.true_divide,
@@ -40,7 +41,7 @@ def _largest(node: Node, names: Collection[str], may_divide: bool = False) -> fl
         size = 1
     elif node.op != "/" or (may_divide and node.args[1].op == "value" and node.args[1].value):
         size = math.prod(sizes) if node.op == "*" else sum(sizes)
-    return size if size < 2**30 else math.inf
+    return size if size < _MOST else math.inf
 
 
 def _on_columns(node: Node, columns: Mapping[str, Any]) -> Any:
@@ -71,22 +72,22 @@ def changed(name: str, before: Any, verb: str, amount: Any, limits: list[Any], l
     return after if name == "hp" else high(after, 0)
 
 
-class Update(NamedTuple):
+class Change(NamedTuple):
     name: str
     verb: str
     terms: tuple[Node, ...]  # the amount, then any limits
 
-    @classmethod
-    def by(cls, name: str, verb: str, *terms: Node | int) -> "Update":
-        def node(term: Node | int) -> Node:
-            return term if isinstance(term, Node) else Node("value", "", value=max(-(2**29), min(term, 2**29)))
-
-        return cls(name, verb, tuple(map(node, terms)))
-
     @property
     def names(self) -> frozenset[str]:
-        return frozenset({self.name}.union(*map(names_in, self.terms)))
+        return frozenset(name for term in self.terms for name in names_in(term) if name[0] != "#") | {self.name}
 
     def of(self, columns: Mapping[str, Any]) -> Any:
         amount, *limits = (_on_columns(term, columns) for term in self.terms)
         return changed(self.name, columns[self.name], self.verb, amount, limits, np.minimum, np.maximum)
+
+
+def update(name: str, verb: str, terms: Sequence[Node | int]) -> Update:
+    """Each term is a formula or a number. One too large for 32 bits stays past every limit."""
+    nodes = [term if isinstance(term, Node) else Node("name", NUMBER, value=f"#{n}") for n, term in enumerate(terms)]
+    numbers = [0 if isinstance(term, Node) else max(-_MOST, min(term, _MOST)) for term in terms]
+    return Update(name, Change(name, verb, tuple(nodes)), tuple(numbers))

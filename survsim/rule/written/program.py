@@ -98,7 +98,13 @@ class Program:
 
     def _quoted(self, name: str, node: Node) -> Node:
         """A formula that goes straight into a loose value need not be sensed. It then evaluates to itself."""
-        return Node("value", node.kind, value=node) if name in self.loose and self._is_gauge(node) else node
+        goes_straight_in = name in self.loose and self._is_gauge(node)
+        return Node("value", node.kind, value=self._as_the_engine_names(node)) if goes_straight_in else node
+
+    def _as_the_engine_names(self, node: Node) -> Node:
+        if node.op == "name" and self.scope[node.value].home == "starting":
+            return node._replace(value=node.value.replace("starting_", "sheet."))
+        return node._replace(args=tuple(map(self._as_the_engine_names, node.args)))
 
     def _deferred(self, action: Action) -> Action:
         return action._replace(amount=self._quoted(action.name, action.amount))
@@ -108,7 +114,7 @@ class Program:
         if not names:
             return node
         if self._is_gauge(node):
-            return _slot(node, self.gauges, "gauge ")
+            return _slot(self._as_the_engine_names(node), self.gauges, "gauge ")
         may_fail = any(part.op == "/" and part.args[1] != constant(part.args[1].value) for part in walk(node))
         if is_rolled(node) or may_fail or names & self._changing or not names <= set(self.outside):
             return node._replace(args=tuple(map(self._sensing, node.args)))

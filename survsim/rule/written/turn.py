@@ -12,7 +12,7 @@ from survsim.rule.stages import Dead, Ended, Rung
 from survsim.rule.written.actions import DEAD, Action, is_death
 from survsim.rule.written.clauses import OVER, UNDER, Clause, Row
 from survsim.rule.written.declared import Happening, Order
-from survsim.rule.written.formulas import Update, changed
+from survsim.rule.written.formulas import changed, update
 from survsim.rule.written.names import STAGE_TRACKS
 from survsim.rule.written.nodes import COMPARISONS, TRUTH, Node, evaluate
 from survsim.rule.written.program import Level, Program
@@ -217,7 +217,7 @@ class Turn:
         amount = _whole(amount, math.trunc)
         if name in program.loose:
             limits += [int(most)] if (most := program.ceilings.get(name, math.inf)) < math.inf else []
-            self.dice.slate.update(name, Update.by(name, verb, amount, *limits))
+            self.dice.slate.updates += (update(name, verb, [amount, *limits]),)
             for gauge in program.gauges:
                 self.values.pop(gauge, None)
             return

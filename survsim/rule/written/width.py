@@ -10,7 +10,7 @@ from survsim.rule.written.nodes import COMPARISONS, TRUTH, Node, names_in, walk
 from survsim.rule.written.program import Program
 
 WIDE = 12  # values of one counter or track
-TOO_MANY = 400  # combinations of the wide ones
+TOO_MANY = 200  # combinations of the wide ones
 MAX_GAUGES = 16
 
 
