@@ -20,8 +20,9 @@ _NOBODY = -(2**30)
 
 
 def fact(plan: Plan, crowd: Crowd, source: str, time: int) -> Array:
-    if source in crowd.columns:
-        return crowd.columns[source]
+    for name in (f"held:{source}", source):
+        if name in crowd.columns:
+            return crowd.columns[name]
     kind, _, name = source.partition(":")
     if kind == "today":
         return uniform(time // DAY + 1)

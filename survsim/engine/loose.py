@@ -39,9 +39,13 @@ def work_out(plan: Plan, machine: Joined, turn: Turn, drawn: Iterable[int]) -> N
         if not changes:
             continue
         flat, which = _drawn_by(turn, outcomes, everyone=len(alike) == 1)
-        columns = _columns(plan, crowd, machine, [formula for _, formula in changes], partial(crowd.gathered, flat=flat))
+        columns = _columns(
+            plan, crowd, machine, [formula for _, formula in changes], partial(crowd.gathered, flat=flat)
+        )
         for step, (name, formula) in enumerate(changes):
-            for place, numbers in enumerate(np.array([traces[one].updates[step].numbers for one in outcomes], np.int32).T):
+            for place, numbers in enumerate(
+                np.array([traces[one].updates[step].numbers for one in outcomes], np.int32).T
+            ):
                 columns[f"#{place}"] = numbers[:1] if (numbers == numbers[0]).all() else numbers.take(which)
             columns[name] = formula.of(columns)
             with blaming(machine.rule):

@@ -7,7 +7,7 @@ from operator import or_
 
 import numpy as np
 
-from survsim.engine.arrays import Array, both, narrowed, uniform
+from survsim.engine.arrays import Array, Lookup, both, narrowed, uniform
 from survsim.engine.codes import MILLIONTHS
 from survsim.engine.crowd import Crowd
 from survsim.engine.facts import attribute, fact
@@ -45,8 +45,12 @@ class Machine:
     stale: bool = False  # what it senses has changed since it last looked
     begun: bool = False
     morning: bool = False
-    paused: bool = False  # some member is in the middle of an act
     context: Array | None = None  # each member's at the last look, if all parties had the same and nothing befell since
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether only its clocks can make it act."""
+        return not (self.stale or self.morning or self.joined.in_turn)
 
 
 class Machines:
@@ -128,8 +132,6 @@ class Machines:
     def _act(self, machine: Machine, phase: Phase, time: int, chosen: Array, purpose: str) -> None:
         if not machine.joined.in_turn:
             self._play(machine, phase, time, chosen, purpose)
-            if machine.paused:
-                self._resume(machine, time, purpose == "clock")
             return
         columns, waiting = self.crowd.columns, f"waiting:{self._depth}"
         columns[waiting], stale = chosen, False
@@ -140,27 +142,36 @@ class Machines:
         machine.stale, machine.context = stale, None
         del columns[waiting]
 
-    def _resume(self, machine: Machine, time: int, on_the_clock: bool) -> None:
-        """Finish the acts that have paused, and those that were due after them."""
-        for _ in range(MAX_PAUSES):
-            if machine.paused:
-                self._play(machine, Phase("resume"), time, EVERYONE, "resume")
-            elif on_the_clock and self.due(machine) == time:
-                self._play(machine, Phase("look"), time, EVERYONE, "clock")
-            else:
-                return
-        raise RuleError(f'rule "{machine.label}": it wakes itself without end')
-
     def _play(self, machine: Machine, phase: Phase, time: int, chosen: Array, purpose: str) -> None:
+        sent = f"sent:{self._depth}"
+        draw = self._draw_to_the_end if machine.joined.wiring.loose else self._draw
+        topics = draw(machine, phase, time, chosen, purpose, sent)
+        time += phase.span
+        if purpose == "clock":
+            machine.stale, machine.begun, machine.morning = False, True, False
+        elif machine.joined.wakes_on:
+            machine.stale = True
+        for topic in topics:
+            if topic.startswith("store:"):
+                self.stores.settle(topic.removeprefix("store:"), time)
+        for keeper in self.all:
+            if keeper is machine or ("death" in topics and not keeper.of_party):
+                self.note_stock(keeper, time)
+        self.changed(topics)
+        if sent in self.crowd.columns:
+            self._relay(machine, time, sent)
+
+    def _draw(self, machine: Machine, phase: Phase, time: int, chosen: Array, purpose: str, sent: str) -> list[str]:
+        """Move each member on by one row, and return the topics touched."""
         crowd, table = self.crowd, machine.table
         height = 1 if machine.of_party else crowd.size
         few = context = None
-        if phase.cue == "resume" or (phase.cue == "look" and not (machine.stale or phase.morning or machine.joined.in_turn)):
+        if phase.cue == "resume" or (phase.cue == "look" and machine.is_settled):
             few = crowd.few_who_act(table, phase, crowd.columns[machine.column], height)
         query = self._query(machine, phase, time, chosen, few)
         if purpose == "clock" and not phase.morning:
             context = table.alike_in_all_parties(query.columns[:-1]) if machine.stale else machine.context
-        sent, touched, wait = f"sent:{self._depth}", 0, None
+        touched, wait = 0, None
         for turn in crowd.draw(query, height, (time, f"{machine.label} {purpose}")):
             counts, wait = turn.counts(), turn.soonest()
             if counts:
@@ -170,32 +181,39 @@ class Machines:
                 crowd.columns[machine.column] = narrowed(turn.positions())
             elif not table.still:
                 crowd.own(machine.column, height).reshape(height, -1)[turn.member] = turn.positions()[0]
-
         time += phase.span
         machine.seen, machine.context = time, context
         machine.due = NEVER if not machine.joined.wiring.clocks else None if wait is None else min(time + wait, NEVER)
-        if purpose == "clock":
-            machine.stale, machine.begun, machine.morning = False, True, False
-        elif machine.joined.wakes_on and purpose != "resume":
-            machine.stale = True
-        topics = table.touched(touched)
-        machine.paused = "pause" in topics
-        for topic in topics:
-            if topic.startswith("store:"):
-                self.stores.settle(topic.removeprefix("store:"), time)
-        for keeper in self.all:
-            if keeper is machine or ("death" in topics and not keeper.of_party):
-                self.note_stock(keeper, time)
-        self.changed(topics)
-        if sent in crowd.columns:
-            self._relay(machine, time, sent)
+        return table.touched(touched)
+
+    def _draw_to_the_end(
+        self, machine: Machine, phase: Phase, time: int, chosen: Array, purpose: str, sent: str
+    ) -> list[str]:
+        """Draw until no act is paused. All of it is one moment, so nobody sees what those who finish first have done."""
+        columns, sends = self.crowd.columns, machine.table.sends
+        held = {f"held:{source}": fact(self.plan, self.crowd, source, time).copy() for source in machine.joined.sways}
+        columns |= held
+        topics = latest = self._draw(machine, phase, time, chosen, purpose, sent)
+        for _ in range(MAX_PAUSES):
+            if "pause" not in latest:
+                for name in held:
+                    del columns[name]
+                return list(dict.fromkeys(topics))
+            topics += (latest := self._draw(machine, Phase("resume"), time, EVERYONE, "resume", "sent later"))
+            if "sent later" in columns:
+                joined = Lookup(lambda first, later: sends(sends[first] + sends[later]))
+                columns[sent] = joined(columns.get(sent, uniform(0)), columns.pop("sent later"))
+        raise RuleError(f'rule "{machine.label}": it wakes itself without end')
 
     def _query(self, machine: Machine, phase: Phase, time: int, chosen: Array, few: Few | None = None) -> Query:
         crowd, layout = self.crowd, machine.joined.layout
-        party = [crowd.of(fact(self.plan, crowd, source, time), few) for source in layout.party_sources]
-        members = [crowd.of(crowd.columns[source], few) for source in layout.member_sources if not source.startswith("gauge:")]
-        members += [*gauges(self.plan, crowd, machine.joined, few), chosen, crowd.of(crowd.columns[machine.column], few)]
-        return machine.table.query(phase, party, members, few)
+
+        def sensed(sources: Iterable[str]) -> list[Array]:
+            return [crowd.of(fact(self.plan, crowd, source, time), few) for source in sources]
+
+        members = [*sensed(layout.member_sources), *gauges(self.plan, crowd, machine.joined, few)]
+        members += [chosen, *sensed([machine.column])]
+        return machine.table.query(phase, sensed(layout.party_sources), members, few)
 
     def _apply(self, machine: Machine, turn: Turn, counts: dict[int, int], time: int, sent: str) -> int:
         """Do all that the eventful outcomes call for, and return the topics that they touch."""

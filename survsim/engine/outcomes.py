@@ -44,10 +44,10 @@ class Record(NamedTuple):
 class Outcomes:
     """A cell is the next position where nothing else happens, and otherwise the complement of an outcome's number."""
 
-    def __init__(self, rule: Rule, layout: Layout, codes: Codes) -> None:
+    def __init__(self, rule: Rule, layout: Layout, codes: Codes, steps: Steps | None = None) -> None:
         self.rule, self.layout, self.codes = rule, layout, codes
         with blaming(rule):
-            self.steps = Steps(rule, layout.tracks, layout.stores, layout.logged)
+            self.steps = steps or Steps(rule, layout.tracks, layout.stores, layout.logged)
         self.stages = Numbered(FINE)
         self.records = Numbered(Record(FINE, (), ()))
         self.sends: Numbered[tuple[Sent, ...]] = Numbered(())

@@ -21,7 +21,12 @@ from survsim.scenario.journey import Journey, Occasion, as_at_start
 
 class Plan:
     def __init__(
-        self, journey: Journey, tables: Tables, logged: bool = False, tabled: bool = False, party_size: int | None = None
+        self,
+        journey: Journey,
+        tables: Tables,
+        logged: bool = False,
+        tabled: bool = False,
+        party_size: int | None = None,
     ) -> None:
         """`logged` keeps every roll for a story. With that or `tabled`, no value is kept loose.
 

@@ -1,27 +1,64 @@
 """Finds out early that a rule has too many states.
 
-A crowd meets new states slowly, since it fills in all that lies near before it moves on. One party alone runs ahead.
+A crowd meets new states slowly, since it fills in all that lies near before it moves on. A few parties run ahead.
 """
 
-from functools import cache
+import gc
+from collections import Counter
+from functools import cache, partial
+from random import Random
 
 from survsim.engine.ledger import Brief
 from survsim.engine.plan import Plan
+from survsim.engine.positions import Front
 from survsim.engine.sample import Sample
 from survsim.engine.shelf import Tables
+from survsim.engine.steps import MAX_STATES
+from survsim.engine.table import Table
 from survsim.engine.walk import Walk
+from survsim.notation.time import DAY
+
+SCOUTS = ((1, 1), (8, 2), (64, 2), (512, 2))  # in turn: so many characters, who follow so many paths through each row
+GROWTH = 8  # the most that a turn can be expected to multiply the states met
 
 
 def keep_watch(plan: Plan) -> None:
-    """Have one party walk the whole journey, on tables of its own, as soon as any rule has many states."""
-    journey = plan.journey
-
-    @cache
-    def scout() -> None:
-        own = Plan(journey, Tables())
-        party = Sample(own.size, 1, 0, 0)
-        party.longest_row = 0
-        Walk(own, party, Brief(own)).run()
-
+    """Have scouts walk the whole journey as soon as any rule has many states."""
+    scout = cache(partial(_scout, plan))
     for table in plan.tables:
         table.steps.on_many_states = scout
+
+
+def _scout(plan: Plan) -> None:
+    """Send more for as long as they look likely to meet the limit."""
+    met, was_collecting = 0, gc.isenabled()
+    gc.disable()  # all that they make is kept, so looking for garbage would waste a quarter of the time
+    try:
+        for turn, (characters, paths) in enumerate(SCOUTS, 1):
+            before, met = met, _walk(plan, characters, paths)
+            if met * min(GROWTH, met / (before or 1)) ** (len(SCOUTS) - turn) < MAX_STATES:
+                return
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _walk(plan: Plan, characters: int, paths: int) -> int:
+    """The most states that any rule has met by the end. Their rows are their own, and the crowd inherits the replays."""
+    own = Plan(plan.journey, Tables())
+    own.tables = [Table(real.rule, real.layout, own.codes, real.steps) for real in plan.tables]
+    scouts = Sample(plan.size, max(1, characters // plan.size), characters, 0)
+    scouts.longest_row = DAY
+    try:
+        for table in own.tables:
+            table.steps.follow = partial(_some_of, Random(characters), paths)
+        Walk(own, scouts, Brief(own)).run()
+    finally:
+        for table in own.tables:
+            table.steps.follow = None
+    return max(len(table.steps.met) for table in own.tables)
+
+
+def _some_of(random: Random, paths: int, front: Front) -> Front:
+    ends = Counter(random.choices(list(front), list(front.values()), k=paths))
+    return {end: sum(front.values()) * times / paths for end, times in ends.items()}

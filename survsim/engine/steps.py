@@ -17,13 +17,14 @@ from survsim.rule.loose import Paused, Slate
 from survsim.rule.stages import Ended, Rung, Stage
 from survsim.rule.values import sort_key
 
-MANY_STATES = 500
+MANY_STATES = 600
 MAX_STATES = 20_000
 MAX_POSITIONS = 400_000
 MAX_FOLD_WORK = 30_000  # moves followed in one row, past which it is cheaper to play tick by tick
 MAX_LONG_FOLD_WORK = 3000  # the same for a row of more than a day, against playing day by day
 MAX_WAKES = 50
 MAX_TRACK = 15_000
+ON_THE_CLOCK = ("wake", "morning", "tick")  # the acts of a "look"
 
 
 class Steps:
@@ -37,6 +38,8 @@ class Steps:
         self.waits: list[int | None] = [None]
         self.traces = Numbered(Trace())
         self.on_many_states: Callable[[], None] | None = None
+        self.follow: Callable[[Front], Front] | None = None  # what scouts keep of each front
+        self.met: set[tuple[Any, ...]] = set()  # positions, but for their clocks
         self._acts: dict[tuple[int, Any, Any], Moves] = {}
         self._sort_keys: dict[Any, tuple[Any, ...]] = {}
         self._joins: dict[tuple[int, int, int], int] = {}
@@ -58,18 +61,21 @@ class Steps:
             key = self._sort_keys.get(position.state)
             if key is None:
                 key = self._sort_keys[position.state] = sort_key(position.state)
-                if len(self._sort_keys) == MANY_STATES and self.on_many_states:
-                    self.on_many_states()
-            if len(self._sort_keys) > MAX_STATES:
-                raise InputError(f"its state grows without bound, or past the limit of {MAX_STATES:,} states")
-            if index == MAX_POSITIONS:
-                raise InputError(
-                    f"its states, clocks and tracks combine in more than the limit of {MAX_POSITIONS:,} ways"
-                )
             self.order.append((position.stage.rung, position.tracks, key))
             running = [timer for timer in position.timers if timer is not None]
             self.waits.append(min(running) if running else None)
+            self._count(position)
         return index
+
+    def _count(self, new: Position) -> None:
+        if self.follow or len(self.met) < MANY_STATES:
+            self.met.add((new.state, new.tracks, new.pause, new.reading if self.wiring.loose else None))
+            if len(self.met) == MANY_STATES and self.on_many_states and not self.follow:
+                self.on_many_states()
+        if max(len(self._sort_keys), len(self.met)) > MAX_STATES:
+            raise InputError(f"its state grows without bound, or past the limit of {MAX_STATES:,} states")
+        if len(self.order) > MAX_POSITIONS:
+            raise InputError(f"its states, clocks and tracks combine in more than the limit of {MAX_POSITIONS:,} ways")
 
     def passed(self, index: int, seconds: int) -> int:
         """The position after a time in which no clock comes due."""
@@ -85,30 +91,32 @@ class Steps:
     def row(self, index: int, situation: Situation, phase: Phase) -> Front | None:
         """Every way that the phase can end, from a position whose lag has passed. None if too much for one row."""
         front: Front = {(index, 0): 1.0}
-        if phase.cue not in ("first", "look"):
+        pause = self.positions.values[index].pause
+        if phase.cue not in ("first", "look") and not (pause and pause.cue in ON_THE_CLOCK):
             return self._then(front, situation, phase.cue)
         if self.wiring.watchful or phase.cue == "first":
-            front = self._then(front, situation, "look")
+            front = self._then(front, situation, "resume" if pause else "look")
         if phase.morning:
             front = self._then(front, situation, "morning")
         pending: dict[int, Front] = {0: front}
         done: Front = defaultdict(float)
-        work = 0
+        work, follow = 0, self.follow if phase.span else None
         while pending:
             now = min(pending)
-            for (index, trace), chance in pending.pop(now).items():
+            front = pending.pop(now)
+            for (index, trace), chance in (follow(front) if follow else front).items():
                 wait = self.waits[index]
                 if wait is None or now + wait > phase.span:
                     done[self.passed(index, phase.span - now), trace] += chance
                     continue
                 moves = self.moves(self.passed(index, wait), situation, "tick")
                 work += len(moves)
-                if phase.span and work > (MAX_LONG_FOLD_WORK if phase.span > DAY else MAX_FOLD_WORK):
+                if phase.span and not follow and work > (MAX_LONG_FOLD_WORK if phase.span > DAY else MAX_FOLD_WORK):
                     return None
                 later = pending.setdefault(now + wait, defaultdict(float))
                 for share, following, piece in moves:
                     later[following, self.join(trace, piece, now + wait) if piece else trace] += chance * share
-        return done
+        return follow(done) if follow else done
 
     def moves(self, index: int, situation: Situation, cue: Any, depth: int = 0) -> Moves:
         """One act and the look that follows it. "tick" is the first clock that is due; "look" is no act."""
@@ -158,7 +166,7 @@ class Steps:
                 return [self._restaged(index, reading)]
             cue = "wake"
         # Before the day's ration is issued the picture is half made, so nothing wakes on it.
-        wakes = self.wiring.watchful and (position.pause.cue if position.pause else cue) in ("wake", "morning", "tick")
+        wakes = self.wiring.watchful and (position.pause.cue if position.pause else cue) in ON_THE_CLOCK
         merged: Front = defaultdict(float)
         for chance, acted, first in self._act(index, reading, cue):
             if acted == GONE:
@@ -194,7 +202,9 @@ class Steps:
         moves = self._acts.get((index, reading, cue))
         if moves is None:
             pause = self.positions.values[index].pause or Pause(index, cue, (), ())
-            moves = self._acts[index, reading, cue] = self._replayed(pause._replace(readings=(*pause.readings, reading)))
+            moves = self._acts[index, reading, cue] = self._replayed(
+                pause._replace(readings=(*pause.readings, reading))
+            )
         return moves
 
     def _replayed(self, so_far: Pause) -> Moves:

@@ -12,6 +12,7 @@ from survsim.engine.kernel import MAX_ROWS, Rows
 from survsim.engine.outcomes import Layout, Outcomes
 from survsim.engine.positions import Front, Phase, Situation, blaming
 from survsim.engine.shortcut import Shortcut
+from survsim.engine.steps import Steps
 from survsim.errors import InputError
 from survsim.rule.base import PartyRule, Rule
 from survsim.rule.stages import Rung
@@ -34,8 +35,8 @@ class Context(NamedTuple):
 
 
 class Table(Outcomes):
-    def __init__(self, rule: Rule, layout: Layout, codes: Codes) -> None:
-        super().__init__(rule, layout, codes)
+    def __init__(self, rule: Rule, layout: Layout, codes: Codes, steps: Steps | None = None) -> None:
+        super().__init__(rule, layout, codes, steps)
         self.rows = Rows()
         self.still = True  # no row has left its position
         self._contexts: Numbered[Context] = Numbered()
@@ -123,7 +124,10 @@ class Table(Outcomes):
     def _build_context(self, party: int, *members: int) -> int:
         layout = self.layout
         ids = dict(zip(layout.party_sources, self._party_ids[party], strict=True))
-        own = dict(zip((*layout.member_sources, "chosen"), members, strict=True))
+        gauges = (
+            [f"gauge:{number}" for number in range(len(loose.gauges))] if (loose := self.steps.wiring.loose) else []
+        )
+        own = dict(zip((*layout.member_sources, *gauges, "chosen"), members, strict=True))
         if ids["scene"] == ARRIVED or ids.get("wiped") or (isinstance(self.rule, PartyRule) and ids.get("living") == 0):
             return self._contexts(Context(None, arrived=True))
         if not own["chosen"] or own.get("rung") == Rung.DEAD:

@@ -10,6 +10,7 @@ from survsim.rule.views import POLLS, behind
 from survsim.scenario.journey import RATIONED, Journey
 
 COUNTS = ("living", "alone", "standing", "today")
+_SWAYED = ("living", "alone", "standing", "rung", "poll", "left")
 _TOPICS = {"living": ("death",), "alone": ("death",), "standing": ("death", "rung"), "wiped": (), "sheet": ()}
 
 
@@ -26,6 +27,12 @@ class Joined(NamedTuple):
     @property
     def exports(self) -> bool:
         return bool(self.layout.exported or self.layout.shared_loose)
+
+    @property
+    def sways(self) -> list[str]:
+        """What it senses, tracks aside, that its own acts might change."""
+        sources = self.layout.party_sources + self.layout.member_sources
+        return [source for source in sources if source.partition(":")[0] in _SWAYED]
 
     def loose_column(self, name: str) -> str:
         return f"track:{name}" if name in self.wiring.changes else f"track:{self.rule.label} {name}"
@@ -69,8 +76,10 @@ def join(journey: Journey, parts: Sequence[tuple[Rule, Rule]], size: int, logged
         exported = tuple(name for name in tracks if f"track:{name}" in sensed)
         changed = tuple(name for name in dict.fromkeys(wiring.changes) if name in stores)
         unchanging = tuple(sorted(name for name in {*read, "penalty"} - changing if " " not in name))
+        gauged = {f"track:{name}" for name in loose if name in wiring.changes}
+        party, members = (tuple(source for source in some if source not in gauged) for some in sources[index])
         layout = Layout(
-            ruleset.label, size, *_through_gauges(*sources[index], wiring), tracks, exported,
+            ruleset.label, size, party, members, tracks, exported,
             not read.isdisjoint(tracks), changed, unchanging, frozenset(changing - read), watched, logged, shared_loose,
         )  # fmt: skip
         touches = {*(f"track:{name}" for name in exported), *(f"store:{name}" for name in changed)}
@@ -130,17 +139,6 @@ def _sources(
     # A machine with no clock and no stage is not told of a death, so it must see for itself.
     members += ["rung"] if "rung" in read or not is_told_of_death(wiring) else []
     return tuple(party), tuple(members)
-
-
-def _through_gauges(
-    party: tuple[str, ...], members: tuple[str, ...], wiring: Wiring
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The same sources, with gauges in place of the loose tracks."""
-    if not wiring.loose:
-        return party, members
-    loose = {f"track:{name}" for name in wiring.loose.names if name in wiring.changes}
-    party, members = (tuple(source for source in sources if source not in loose) for sources in (party, members))
-    return party, (*members, *(f"gauge:{number}" for number in range(len(wiring.loose.gauges))))
 
 
 def looks(wiring: Wiring) -> bool:

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
+from operator import methodcaller
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from survsim.errors import InputError
@@ -56,6 +58,10 @@ class Sent(NamedTuple):
     spare_self: bool
 
 
+_read = lru_cache(maxsize=1024)(parse_dice)
+_odds = lru_cache(maxsize=64)(methodcaller("odds"))
+
+
 class Dice:
     """All of a step's chance, and all that it does beyond returning a state. A `label` names the roll in a story."""
 
@@ -76,7 +82,7 @@ class Dice:
 
         Prefer it to `roll`: two branches, however the dice ace.
         """
-        roll = parse_dice(dice) if isinstance(dice, str) else dice
+        roll = _read(dice) if isinstance(dice, str) else dice
         needed = target - plus
         passed = self._either(1 - roll.at_least(math.floor(needed) + 1) if under else roll.at_least(math.ceil(needed)))
         if self.log is not None:
@@ -85,8 +91,8 @@ class Dice:
 
     def roll(self, dice: str | Rollable, label: str = "") -> int:
         """The total of the dice."""
-        roll = parse_dice(dice) if isinstance(dice, str) else dice
-        total = self._among(roll.odds())
+        roll = _read(dice) if isinstance(dice, str) else dice
+        total = self._among(_odds(roll) if isinstance(dice, str) else roll.odds())
         if self.log is not None:
             self.log.append(Rolled(label, total, roll))
         return total

@@ -51,18 +51,20 @@ def guarded(rule: R) -> R:
 
 def _call(reach: "Reach", name: str, *arguments: Any) -> Any:
     method, dice = getattr(reach.rule, name), arguments[-1] if arguments else None
-    again = (*arguments[:-1], dice.twin()) if isinstance(dice, Dice) else arguments
+    reach.calls += 1
+    checked = reach.calls <= REPEATED_CALLS or reach.calls % SPOT_CHECK == 0
+    again = (*arguments[:-1], dice.twin()) if checked and isinstance(dice, Dice) else arguments
     try:
         answer = method(*arguments)
     except (AttributeError, TypeError, ValidationError) as error:
         if any(words in str(error) for words in ("frozen", "can't set attribute", "cannot assign", "item assignment")):
             raise reach.fault(f"`{name}` tries to change its state or a knob in place; {USE_STATE}") from error
         raise
-    reach.check(name)
+    if checked or not isinstance(dice, Dice) or all(taken + 1 == ways for taken, ways in dice._falls()):
+        reach.check(name)  # at the least, once the dice of an act have fallen every way
     if isinstance(answer, (tuple, Fields)) and name != "parts" and _size(answer) > MAX_STATE_SIZE:
         raise reach.fault(f"its state grows without bound, or past the limit of {MAX_STATE_SIZE:,} values")
-    reach.calls += 1
-    if name != "parts" and (reach.calls <= REPEATED_CALLS or reach.calls % SPOT_CHECK == 0):
+    if checked and name != "parts":
         # Other code may have drawn from a global generator, so only the second call can lay the blame.
         if moved := reach.generators_moved():
             reach.calls = 0
@@ -87,7 +89,7 @@ def _global_generators() -> object:
 
 def _size(value: object) -> int:
     if isinstance(value, (tuple, frozenset)):
-        return 1 + sum(map(_size, value))
+        return 1 + sum([1 if type(item) is int and item.bit_length() < 64 else _size(item) for item in value])
     if isinstance(value, Fields):
         return _size(tuple(value.__dict__.values()))
     return 1 + sys.getsizeof(value) // 100
@@ -174,15 +176,13 @@ class Reach:
             self._visit_attributes(name, value)
 
     def _visit_attributes(self, name: str, owner: Any) -> None:
-        def names() -> set[str]:
-            return {*getattr(owner, "__dict__", ()), *getattr(type(owner), "__slots__", ())}
-
         def is_data(key: str) -> bool:
             is_cache = isinstance(getattr(type(owner), key, None), functools.cached_property)
             return key in ("__call__", "__init__") or not (is_cache or key.startswith(("__", "_abc_", "model_")))
 
-        known = names()
-        self._watch(name, lambda: any(map(is_data, names() - known)))
+        held = getattr(owner, "__dict__", {}).keys()  # a view, which shows any that are added
+        known = {*held, *getattr(type(owner), "__slots__", ())}
+        self._watch(name, lambda: not known.issuperset(held) and any(map(is_data, held - known)))
         for key in filter(is_data, sorted(known)):
             look = vars(owner).get if key in getattr(owner, "__dict__", ()) else functools.partial(getattr, owner)
             self._follow(f"{name}.{key}", functools.partial(look, key, None))

@@ -31,8 +31,6 @@ class Update(NamedTuple):
 
 
 class Loose(NamedTuple):
-    """The machine must change no store, send nothing, and sense nothing but tracks that its own acts can change."""
-
     names: tuple[str, ...]  # tracks where they are among its `changes`, and otherwise its own counters
     gauges: tuple[Formula, ...]  # sensed as `day`'s "gauge 0", "gauge 1" and so on
     tabled: "Rule"  # the same machine with nothing loose

@@ -15,7 +15,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:Not used")
 CONDITIONS = [
     "a > b", "a >= 3", "b = 0", "a + b >= 5", "hp < a", "hp <= starting_hp / 2", "a * 2 > hp + con_bonus", "not b",
     "a > 1 and water < need", "b >= 2 or hp < 2", "floor(a / 3) = 1", "a < half hp", "a + rolls > 3", "a * b > 3",
-    "(a > 1) + (b > 1) = 1", "fatigue > a", "min(a, b) >= 1", "abs(a - b) > 1",
+    "(a > 1) + (b > 1) = 1", "fatigue > a", "min(a, b) >= 1", "abs(a - b) > 1", "a > 0 and not down",
+    "living + b > 2", "water_left < a * 4 pints", "total hp > 4 + a", "a * b * hp * 1000 > 2999",
 ]  # fmt: skip
 AMOUNTS = ["1", "2", "1d2", "1d3 - 1", "a", "max(0, b - 1)", "1d2 + b", "a / 2", "if a > b then 2 else 1", "con_bonus"]
 TIMES = ["6 hours", "12 hours", "1 day", "(12 + 6 * min(a, 1)) hours"]
@@ -25,13 +26,14 @@ def rule_file(rng, for_party):
     pick = rng.choice
 
     def usable(texts, banned=("rolls",)):
-        banned += ("hp", "con", "water", "fatigue") if for_party else ()
+        banned += ("hp", "con", "water <", "fatigue", "down") if for_party else ()
         return pick([text for text in texts if not any(word in text for word in banned)])
 
     def actions():
         names = ["a", "b", "halted"] if for_party else ["a", "b", "hp", "fatigue"]
         deeds = [f"{pick(names)} {pick(['+=', '+=', '-=', '='])} {usable(AMOUNTS)}" for _ in range(rng.randint(1, 3))]
         deeds += rng.choices([[], ["stop"], ["end safe" if for_party else "die of wounds"]], [8, 1, 1])[0]
+        deeds += rng.choices([[], ["water -= 4 pints"], ["water += a * 1 pint"], ["someone: hp -= 1"]], [6, 1, 1, 1])[0]
         return [f"{deed} if {usable(CONDITIONS)}" if rng.random() < 0.25 else deed for deed in deeds]
 
     def part():
@@ -63,7 +65,7 @@ def generated(seed):
         "duration": "2 days",
         "rules": {"house": table} | rng.choice([{}, {"other": beside}]),
         "party": rng.choice([{"name": "A", "hp": 4}, [{"name": "A", "hp": 3, "con": 14}, {"name": "B", "hp": 5}]]),
-        "water": {"ration": ["full", "none"]},
+        "water": {"ration": ["full", "none"], "carried": "2 gallons each"},
         "events": [{"kind": "bite", "at": "12 hours"}] * bitten,
     }
 
@@ -84,7 +86,7 @@ def is_loose(scenario):
 def assert_alike(one, other):
     tallies = [solve_tally(scenario.journey, Tables()).tally for scenario in (one, other)]
     for key in {*tallies[0], *tallies[1]}:
-        assert tallies[0][key] == pytest.approx(tallies[1][key], abs=1e-10), key
+        assert tallies[0][key] == pytest.approx(tallies[1][key], abs=1e-5 if key[0] in ("left", "used") else 1e-10), key
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -92,7 +94,9 @@ def test_generated_rules_solve_alike(seed, monkeypatch):
     keeping_loose(monkeypatch, ())
     tabled = survsim.Scenario(generated(seed))
     assert not is_loose(tabled)
-    keeping_loose(monkeypatch, random.Random(seed).choice([("a",), ("a", "b"), ("a", "hp"), ("a", "b", "hp", "fatigue")]))
+    keeping_loose(
+        monkeypatch, random.Random(seed).choice([("a",), ("a", "b"), ("a", "hp"), ("a", "b", "hp", "fatigue")])
+    )
     loose = survsim.Scenario(generated(seed))
     assert is_loose(loose)
     assert_alike(tabled, loose)

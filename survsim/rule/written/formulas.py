@@ -17,40 +17,38 @@ _ON_COLUMNS: dict[str, Callable[..., Any]] = OPERATIONS | {
     "if": np.where,
     "min": lambda *args: reduce(np.minimum, args),
     "max": lambda *args: reduce(np.maximum, args),
-    "floor": lambda value: np.floor(value).astype(np.int32),
-    "ceil": lambda value: np.ceil(value).astype(np.int32),
+    "floor": np.floor,
+    "ceil": np.ceil,
 }
 
 
 def is_formula(node: Node, names: Collection[str]) -> bool:
-    """Whether it needs only these whole numbers, and nothing in it can be rounded or pass 32 bits."""
-    return _largest(node, names) < math.inf
+    """Whether it needs only these whole numbers, and nothing in it can be rounded or overflow."""
+    return names_in(node).issubset(names) and _largest(node) < _MOST
 
 
-def _largest(node: Node, names: Collection[str], may_divide: bool = False) -> float:
-    settles = node.op in (*COMPARISONS, "floor", "ceil")  # one division just below these comes out right in floats
-    sizes = [_largest(arg, names, settles) for arg in node.args]
-    size = math.inf
-    if node.op == "value" and isinstance(node.value, int):
-        size = abs(node.value)
-    elif node.op == "name" and node.value in names:
-        size = MAX_LOOSE
-    elif node.op not in OPERATIONS or math.inf in sizes:
-        pass
-    elif node.op in COMPARISONS or node.op in _LOGIC:
-        size = 1
-    elif node.op != "/" or (may_divide and node.args[1].op == "value" and node.args[1].value):
-        size = math.prod(sizes) if node.op == "*" else sum(sizes)
-    return size if size < _MOST else math.inf
-
-
-def _on_columns(node: Node, columns: Mapping[str, Any]) -> Any:
+def _largest(node: Node, may_divide: bool = False) -> float:
+    """Infinite for what numpy cannot do."""
     if not node.args:
-        return columns[node.value] if node.op == "name" else np.int32(node.value)
-    args = [_on_columns(arg, columns) for arg in node.args]
+        return MAX_LOOSE if node.op == "name" else abs(node.value) if isinstance(node.value, int) else math.inf
+    settles = node.op in (*COMPARISONS, "floor", "ceil")  # one division just below these comes out right in floats
+    sizes = [_largest(arg, settles) for arg in node.args]
+    is_exact = node.op != "/" or (may_divide and node.args[1].op == "value" and node.args[1].value)
+    if node.op not in OPERATIONS or math.inf in sizes or not is_exact:
+        return math.inf
+    return 1 if node.op in COMPARISONS or node.op in _LOGIC else math.prod(sizes) if node.op == "*" else sum(sizes)
+
+
+def _on_columns(node: Node, columns: Mapping[str, Any], dtype: type = np.int32) -> Any:
+    """The sides of a comparison may be too large for 32 bits. Floats hold all that a rule may come to."""
+    if not node.args:
+        return np.asarray(columns[node.value] if node.op == "name" else node.value, dtype)
+    dtype = np.float64 if node.op in COMPARISONS and max(map(_largest, node.args, (True, True))) >= _MOST else dtype
+    args = [_on_columns(arg, columns, dtype) for arg in node.args]
     if node.op in _LOGIC:
         return _LOGIC[node.op](*args)
-    return _ON_COLUMNS[node.op](*[arg.astype(np.int32) if arg.dtype == bool else arg for arg in args])
+    value = _ON_COLUMNS[node.op](*[arg.astype(dtype) if arg.dtype == bool else arg for arg in args])
+    return value.astype(dtype) if node.op in ("floor", "ceil") else value
 
 
 class Gauge(NamedTuple):

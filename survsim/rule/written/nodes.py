@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 from survsim.errors import InputError
@@ -16,11 +17,17 @@ VOLUME, WEIGHT, TIME = "a volume", "a weight", "a duration"
 TEMPERATURE, HEIGHT, DISTANCE = "a temperature", "a height", "a distance"
 
 
-class Node(NamedTuple):
+class _Fields(NamedTuple):
     op: str  # "value", "name", "dice", "hits", "die", "if", or one of OPERATIONS
     kind: str
     args: tuple["Node", ...] = ()
     value: Any = None
+
+
+class Node(_Fields):
+    @cached_property
+    def compiled(self) -> Callable[[Mapping[str, Any]], Any]:
+        return _compiled(self)
 
 
 def _divide(top: Any, bottom: Any) -> Any:
@@ -87,26 +94,36 @@ def is_rolled(node: Node) -> bool:
 
 def evaluate(node: Node, values: Mapping[str, Any]) -> Any:
     """A plain value, or a `Spread` where dice decide it."""
-    op = node.op
-    if op == "value":
-        return node.value
-    if op == "name":
-        return values[node.value]
-    first = evaluate(node.args[0], values)
-    if op in ("if", "and", "or") and not isinstance(first, Spread):
-        if op == "if":
-            return evaluate(node.args[1 if first else 2], values)
-        return evaluate(node.args[1], values) if bool(first) == (op == "and") else bool(first)
-    args = [first, *[evaluate(arg, values) for arg in node.args[1:]]]
-    if op in _SAFE and Spread not in map(type, args):
-        return OPERATIONS[op](*args)
-    try:
-        return _operate(node, args)
-    except OverflowError:
-        raise InputError("it comes to an endless amount. Is a store that it reads left without `carried`?") from None
+    return node.compiled(values)
 
 
-def _operate(node: Node, args: list[Any]) -> Any:
+def _compiled(node: Node) -> Callable[[Mapping[str, Any]], Any]:
+    op, value = node.op, node.value
+    if not node.args:
+        return operator.itemgetter(value) if op == "name" else lambda values: value
+    first, *rest = [arg.compiled for arg in node.args]
+    if op in _SAFE and len(rest) == 1 and not is_rolled(node):
+        operation, second = OPERATIONS[op], rest[0]
+        return lambda values: operation(first(values), second(values))
+    operate = lru_cache(maxsize=256, typed=True)(partial(_operate, node))
+
+    def general(values: Mapping[str, Any]) -> Any:
+        known = first(values)
+        if op == "if" and type(known) is not Spread:
+            return rest[0 if known else 1](values)
+        if op in ("and", "or") and type(known) is not Spread:
+            return rest[0](values) if bool(known) == (op == "and") else bool(known)
+        try:
+            return operate(known, *[part(values) for part in rest])
+        except OverflowError:
+            raise InputError(
+                "it comes to an endless amount. Is a store that it reads left without `carried`?"
+            ) from None
+
+    return general
+
+
+def _operate(node: Node, *args: Any) -> Any:
     op = node.op
     if op == "die":
         return Spread.shifted(handful(1, args[0].sides, node.value), args[0].plus)  # type: ignore[arg-type]
@@ -120,7 +137,7 @@ def _operate(node: Node, args: list[Any]) -> Any:
     if op == "+" and rolled == [False, True]:
         return args[1].shifted(args[0])
     if op in "+-" and all(rolled):  # the fixed amounts stay apart, so that the natural roll is known
-        bare = combined(op, OPERATIONS[op], *(arg.shifted(-arg.plus) for arg in args))
+        bare = combined(op, OPERATIONS[op], *(arg.natural for arg in args))
         return bare.shifted(OPERATIONS[op](args[0].plus, args[1].plus))
     if any(rolled):
         return combined(op, OPERATIONS[op], *args)

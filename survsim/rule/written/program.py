@@ -61,6 +61,7 @@ class Program:
         floored = {*counters, "rolls", *STAGE_TRACKS, "fatigue", "exhaustion"}
         raises = [action for action in actions if action.verb == "set" or span(action.amount, floored)[1] > 0]
         falls = {action.name for action in actions if action.verb == "add" and span(action.amount, floored)[0] < 0}
+        self.falls = falls | set(script.changes("set"))
         reset = {*script.changes("set"), *self.limits, *(by_events & used)}
         self.tallies = {name for name in counters if name not in reset and (name not in used or name not in falls)}
         self.stored = [name for name in counters if name in used or name not in self.tallies]
@@ -80,12 +81,15 @@ class Program:
         self._changing = {*self.tracks, *(name for name in self.stores if name in _stores(scope))} & used
         self.sensed = {name: Node("name", NUMBER, value=name) for name in sorted(self._changing) if name not in loose}
         self.gauges: dict[str, Node] = {}
-        self.whole = {name for name in self.outside if name in scope and _is_whole(scope[name])}
+        self.whole = {name for name in self.outside if name in scope and _is_whole(scope[name])} - {"down"}
         self._in_columns = self.whole.difference(self._changing).union(loose)
         limits = tuple((name, self._quoted(name, node)) for name, node in script.limits)
-        self.script: Script = rewritten(rewritten(script._replace(limits=limits), self._deferred, Action), self._sensing)
+        self.script: Script = rewritten(
+            rewritten(script._replace(limits=limits), self._deferred, Action), self._sensing
+        )
         self.limits = dict(self.script.limits)
         self.orders = list(script.orders)
+        self.slots = (*self.gauges, *self.sensed, *self.stored)  # a reading's values, then a state's
         self.looked_up = sorted(names_used(tuple(self.sensed.values())))
 
     def loosened(self, names: tuple[str, ...]) -> "Program":

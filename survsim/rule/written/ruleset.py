@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import model_serializer
 
@@ -62,6 +62,13 @@ def with_changes(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[st
 @lru_cache(maxsize=256)
 def _book(label: str, source: str) -> Book:
     return Book(label, RuleFile.read(json.loads(source)))
+
+
+@lru_cache(maxsize=256)
+def _cast(label: str, source: str, of_party: bool, loose: tuple[str, ...], alone: bool) -> Cast:
+    book = _book(label, source)
+    orders = book.programs[False].orders if False in book.programs else []
+    return Cast(book.programs[of_party].loosened(loose), label, book.file.cause or label, orders, alone)
 
 
 class Written(Rule):
@@ -164,13 +171,14 @@ class CharacterMachine(Written):
     """Plays the file for one character, with a clock for each of its parts."""
 
     State = State
+    of_party: ClassVar[bool] = False
 
     alone: bool = False
     loose: tuple[str, ...] = ()
 
     @property
     def program(self) -> Program:
-        return self.book.programs[isinstance(self, PartyRule)].loosened(self.loose)
+        return self.book.programs[self.of_party].loosened(self.loose)
 
     def wiring(self) -> Wiring:
         program, scope = self.program, self.book.scope
@@ -218,15 +226,13 @@ class CharacterMachine(Written):
         return self._turn(state, reading, dice).tick(number).finish()
 
     def _turn(self, state: Any, reading: Any, dice: Dice) -> Turn:
-        book = self.book
-        orders = book.programs[False].orders if False in book.programs else []
-        return Turn(
-            self.program, Cast(self.title, book.file.cause or self.title, orders, self.alone), state, reading, dice
-        )
+        return Turn(_cast(self.title, self.source, self.of_party, self.loose, self.alone), state, reading, dice)
 
 
 class PartyMachine(CharacterMachine, PartyRule):
     """Plays the file's parts that are for the whole party."""
+
+    of_party = True
 
     @property
     def label(self) -> str:

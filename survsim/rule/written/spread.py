@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import Any
 
@@ -25,8 +25,21 @@ class Spread:
     def __str__(self) -> str:
         return f"{self.text}{'+' if self.plus > 0 else ''}{self.plus or ''}"
 
-    def odds(self) -> dict[Any, float]:
+    def odds(self) -> Mapping[Any, float]:
+        return self._odds
+
+    @cached_property
+    def _odds(self) -> dict[Any, float]:
         return {value + self.plus: chance for value, chance in self.table}
+
+    @cached_property
+    def natural(self) -> "Spread":
+        """The dice alone."""
+        return self.shifted(-self.plus)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return all(isinstance(value, int) for value in self._odds)
 
     def at_least(self, total: Any, /) -> float:
         total -= self.plus

@@ -30,8 +30,9 @@ class State(NamedTuple):
 
 
 class Cast(NamedTuple):
-    """What a turn needs beyond its program."""
+    """All that one machine's turns share."""
 
+    program: Program
     label: str
     cause: str
     orders: list[Action]
@@ -43,7 +44,7 @@ def clock(number: int) -> str:
 
 
 def values_of(program: Program, state: State, reading: tuple[Any, ...]) -> dict[str, Any]:
-    return dict(zip((*program.gauges, *program.sensed, *program.stored), reading + state.counters, strict=True))
+    return dict(zip(program.slots, reading + state.counters, strict=True))
 
 
 class Gauged(dict[str, Any]):
@@ -64,8 +65,9 @@ def level_of(program: Program, values: dict[str, Any]) -> Level | None:
 
 
 class Turn:
-    def __init__(self, program: Program, cast: Cast, state: State, reading: tuple[Any, ...], dice: Dice) -> None:
-        self.program, self.cast, self.dice = program, cast, dice
+    def __init__(self, cast: Cast, state: State, reading: tuple[Any, ...], dice: Dice) -> None:
+        self.program = program = cast.program
+        self.cast, self.dice = cast, dice
         self.clauses, self.values = program.script.clauses, values_of(program, state, reading)
         if program.loose:
             self.values = Gauged(self.values, program.gauges, dice.slate)
@@ -110,15 +112,17 @@ class Turn:
             if self._is_over() or not self._follow_triggers():
                 break
         over = self._is_over()
-        self._apply(None if over else level_of(self.program, self.values))
+        if self.program.staged:
+            self._apply(None if over else level_of(self.program, self.values))
         if self.ending is not None:
             return self._end(self.ending)
         counters = [int(min(self.values[name], self.program.ceilings[name])) for name in self.program.stored]
         return State(tuple(counters), tuple(self.rolls), tuple(self.phases), self.effects)
 
     def _is_over(self) -> bool:
-        if self.ending is None:
-            self.ending = next((name for name, when in self.program.script.ends if evaluate(when, self.values)), None)
+        for name, when in self.program.script.ends:
+            if self.ending is None and evaluate(when, self.values):
+                self.ending = name
         return self.ending is not None
 
     def _holds(self, number: int) -> bool:
@@ -158,7 +162,7 @@ class Turn:
             passed = self.dice.chance(fall.at_least(1), clause.name) if isinstance(fall, Spread) else fall
             return clause.success if passed else clause.failure
         fall = evaluate(roll.args[0] if has_target else roll, self.values)
-        natural, plus = (fall.shifted(-fall.plus), fall.plus) if isinstance(fall, Spread) else (0, fall)
+        natural, plus = (fall.natural, fall.plus) if isinstance(fall, Spread) else (0, fall)
         edge = evaluate(clause.advantage, self.values) - evaluate(clause.disadvantage, self.values)
         if edge and isinstance(natural, Spread):
             kept = ("highest", max) if (edge > 0) != (roll.op in UNDER) else ("lowest", min)
@@ -175,7 +179,7 @@ class Turn:
         return clause.success if COMPARISONS[roll.op](face + plus, target) else clause.failure
 
     def _check(self, op: str, natural: Spread, plus: Any, target: Any, label: str) -> bool:
-        if all(isinstance(value, int) for value in (plus, target, *dict(natural.table))):
+        if natural.is_whole and isinstance(plus, int) and isinstance(target, int):
             target += (op == ">") - (op == "<")
             return self.dice.check(natural, plus=plus, target=target, label=label, under=op in UNDER)
         passes = combined(op, COMPARISONS[op], natural.shifted(plus), target)
@@ -233,11 +237,10 @@ class Turn:
             (self.dice.add if verb == "add" else self.dice.set)(name, amount)
 
     def _apply(self, level: Level | None) -> None:
-        if self.program.staged:
-            effects = tuple(int(evaluate(node, self.values)) for node in level.effects) if level else NO_EFFECTS
-            for track, before, after in zip(STAGE_TRACKS, self.effects, effects, strict=True):
-                self.dice.add(track, after - before)
-            self.effects = effects
+        effects = tuple(int(evaluate(node, self.values)) for node in level.effects) if level else NO_EFFECTS
+        for track, before, after in zip(STAGE_TRACKS, self.effects, effects, strict=True):
+            self.dice.add(track, after - before)
+        self.effects = effects
 
     def _end(self, ending: str) -> Ended:
         program = self.program

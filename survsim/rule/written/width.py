@@ -9,32 +9,35 @@ from survsim.rule.written.names import BODY
 from survsim.rule.written.nodes import COMPARISONS, TRUTH, Node, names_in, walk
 from survsim.rule.written.program import Program
 
-WIDE = 12  # values of one counter or track
-TOO_MANY = 200  # combinations of the wide ones
+WIDE, MANY = 12, 200  # values of one counter or track, and combinations of such wide ones
+FAR_TOO_MANY = 5000  # combinations of them all
+RUNAWAY = 5000  # a counter that only rises, and matters this far, stays in the table and soon meets its limit
 MAX_GAUGES = 16
 
 
 def best_kept_loose(program: Program, members: Sequence[Who]) -> tuple[str, ...]:
     kept = may_be_loose(program)
     widths = {name: min(program.ceilings.get(name, math.inf), _width(name, program, members)) for name in kept}
-    wide = tuple(name for name in kept if widths[name] > WIDE)
-    if not _are_too_many([widths[name] for name in wide]):
+    if any(widths[name] > RUNAWAY for name in kept if name not in program.falls):
         return ()
-    gauges = program.loosened(wide).gauges.values()
-    return wide if len(gauges) <= MAX_GAUGES and sum(node.kind != TRUTH for node in gauges) < len(wide) else ()
-
-
-def _are_too_many(widths: list[float]) -> bool:
-    """One wide value is quicker in a table, however wide."""
-    return len(widths) > 1 and math.prod(widths) > TOO_MANY
+    for least, many in ((1, FAR_TOO_MANY), (WIDE, MANY)):
+        names = tuple(name for name in kept if widths[name] > least)
+        # One value alone is quicker in a table, however wide.
+        if len(names) > 1 and math.prod(widths[name] for name in names) > many and _hides_enough(program, names):
+            return names
+    return ()
 
 
 def may_be_loose(program: Program) -> list[str]:
-    """None, if what a paused act senses or does could depend on which members finish first."""
-    sways = {"down", "living", "standing"}.intersection(program.outside) or any(" " in name for name in program.outside)
-    if sways or program.stores or program.script.changes("delay", "everyone", "someone"):
-        return []
-    return [*program.stored, *(name for name in program.tracks if name in program.sensed and name not in program.staged)]
+    return [
+        *program.stored,
+        *(name for name in program.tracks if name in program.sensed and name not in program.staged),
+    ]
+
+
+def _hides_enough(program: Program, names: tuple[str, ...]) -> bool:
+    gauges = program.loosened(names).gauges.values()
+    return len(gauges) <= MAX_GAUGES and sum(node.kind != TRUTH for node in gauges) < len(names)
 
 
 def _width(name: str, program: Program, members: Sequence[Who]) -> float:
