@@ -189,7 +189,7 @@ class Machines:
     def _draw_to_the_end(
         self, machine: Machine, phase: Phase, time: int, chosen: Array, purpose: str, sent: str
     ) -> list[str]:
-        """Draw until no act is paused. All of it is one moment, so nobody sees what those who finish first have done."""
+        """Draw until no act is paused. It is all one moment, so nobody sees what the first to finish have done."""
         columns, sends = self.crowd.columns, machine.table.sends
         held = {f"held:{source}": fact(self.plan, self.crowd, source, time).copy() for source in machine.joined.sways}
         columns |= held

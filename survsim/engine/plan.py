@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
 
@@ -14,7 +15,7 @@ from survsim.engine.shelf import Tables
 from survsim.engine.travel import Travel
 from survsim.engine.wiring import join
 from survsim.notation.time import DAY
-from survsim.rule.base import PartyRule, Rule
+from survsim.rule.base import PartyRule
 from survsim.rule.views import Party
 from survsim.scenario.journey import Journey, Occasion, as_at_start
 
@@ -34,7 +35,9 @@ class Plan:
         """
         self.journey, self.shared, self.codes = journey, tables, tables.codes
         self.size, self.by_distance = journey.size, journey.by_distance
-        parts = [(_tabled(part) if logged or tabled else part, ruleset) for part, ruleset in journey.parts]
+        parts = [
+            (part if logged or tabled else part.wiring().loosened or part, ruleset) for part, ruleset in journey.parts
+        ]
         if self.by_distance:
             travel = Travel(
                 legs=tuple((leg.seconds, leg.by_distance) for leg in journey.legs), halt_when=journey.halt_when
@@ -58,6 +61,7 @@ class Plan:
                 self.timed[time].append(occasion)
         self.daily = [occasion for occasion in journey.occasions if occasion.chance is not None and not occasion.times]
         self.points = self._points(logged)
+        self.on_fast_pace: Callable[[], None] | None = None
 
     def leg_at(self, time: int) -> int:
         """On a journey by the calendar."""
@@ -136,7 +140,3 @@ class Plan:
         starts = [0] if self.by_distance else self.leg_starts
         dawns = range(0, journey.end, DAY) if every_dawn else [math.ceil(start / DAY) * DAY for start in starts]
         return sorted(time for time in {*dawns, *starts, *self.timed, journey.end} if time <= journey.end)
-
-
-def _tabled(part: Rule) -> Rule:
-    return loose.tabled if (loose := part.wiring().loose) else part

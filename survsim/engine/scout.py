@@ -1,4 +1,4 @@
-"""Finds out early that a rule has too many states.
+"""Finds out early that a rule has too many states, or acts too often.
 
 A crowd meets new states slowly, since it fills in all that lies near before it moves on. A few parties run ahead.
 """
@@ -23,10 +23,17 @@ GROWTH = 8  # the most that a turn can be expected to multiply the states met
 
 
 def keep_watch(plan: Plan) -> None:
-    """Have scouts walk the whole journey as soon as any rule has many states."""
+    """Have scouts walk the whole journey as soon as any rule has many states, or sets a fast pace."""
+    plan.on_fast_pace = cache(partial(_time_the_pace, plan))
     scout = cache(partial(_scout, plan))
     for table in plan.tables:
         table.steps.on_many_states = scout
+
+
+def _time_the_pace(plan: Plan) -> None:
+    own, scouts = Plan(plan.journey, Tables()), Sample(plan.size, 1, 0, 0)
+    scouts.longest_row = 0
+    Walk(own, scouts, Brief(own)).run()
 
 
 def _scout(plan: Plan) -> None:
@@ -44,7 +51,7 @@ def _scout(plan: Plan) -> None:
 
 
 def _walk(plan: Plan, characters: int, paths: int) -> int:
-    """The most states that any rule has met by the end. Their rows are their own, and the crowd inherits the replays."""
+    """The most states that any rule has met by the end. Their rows are their own; the crowd inherits the replays."""
     own = Plan(plan.journey, Tables())
     own.tables = [Table(real.rule, real.layout, own.codes, real.steps) for real in plan.tables]
     scouts = Sample(plan.size, max(1, characters // plan.size), characters, 0)

@@ -111,7 +111,7 @@ class Steps:
                     continue
                 moves = self.moves(self.passed(index, wait), situation, "tick")
                 work += len(moves)
-                if phase.span and not follow and work > (MAX_LONG_FOLD_WORK if phase.span > DAY else MAX_FOLD_WORK):
+                if phase.span and work > (MAX_LONG_FOLD_WORK if phase.span > DAY else MAX_FOLD_WORK):
                     return None
                 later = pending.setdefault(now + wait, defaultdict(float))
                 for share, following, piece in moves:

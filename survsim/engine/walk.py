@@ -9,6 +9,7 @@ from survsim.engine.codes import ARRIVED
 from survsim.engine.crowd import Crowd
 from survsim.engine.ledger import Ledger
 from survsim.engine.machines import EVERYONE, Machine, Machines
+from survsim.engine.pace import Pace
 from survsim.engine.plan import Plan
 from survsim.engine.stores import Stores
 from survsim.errors import RuleError
@@ -17,7 +18,6 @@ from survsim.rule.stages import Rung
 from survsim.scenario.journey import Occasion
 
 MAX_ROUNDS = 100  # of machines waking each other at one moment
-MAX_TICKS = 300_000
 
 
 class Walk:
@@ -28,7 +28,7 @@ class Walk:
         self.stores = Stores(plan, crowd, ledger)
         self.machines = Machines(plan, crowd, ledger, self.stores)
         self.clocked = [machine for machine in self.machines.all if machine.joined.wiring.clocks]
-        self._ticks = 0
+        self._pace = Pace(plan)
         # How far each may run in one row. It shrinks when a row proves too large.
         self._longest = {machine: crowd.longest_row for machine in self.clocked if machine.joined.can_fold}
 
@@ -98,7 +98,7 @@ class Walk:
             now = machines.due(first)
             if now > end:
                 break
-            self._count_tick(first)
+            self._pace.count(first.label, now)
             if self._fold(first, now, end):
                 continue
             for machine in self.clocked:
@@ -142,13 +142,6 @@ class Walk:
                 self.machines.run(machine, time)
                 self.crowd.tidy()
         raise RuleError(f'rule "{waiting[0].label}": it and another rule wake each other without end')
-
-    def _count_tick(self, machine: Machine) -> None:
-        self._ticks += 1
-        if self._ticks > MAX_TICKS:
-            raise RuleError(
-                f'rule "{machine.label}": it acts so often that the journey passes the limit of {MAX_TICKS:,} turns'
-            )
 
     def _follow_route(self, time: int, new_weather: bool = False) -> None:
         """Bring each party's leg and scene up to date, with the events that begin a leg."""

@@ -37,6 +37,7 @@ class Wiring(NamedTuple):
     keeps: str | None
     hooks: frozenset[str]  # those of HOOKS that the rule defines
     loose: Loose | None = None
+    loosened: "Rule | None" = None  # a machine with the same odds, which keeps its wide values loose
 
 
 class Rule(Fields):

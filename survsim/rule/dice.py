@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from operator import methodcaller
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from survsim.errors import InputError
@@ -59,7 +58,7 @@ class Sent(NamedTuple):
 
 
 _read = lru_cache(maxsize=1024)(parse_dice)
-_odds = lru_cache(maxsize=64)(methodcaller("odds"))
+_odds = lru_cache(maxsize=64)(lambda text: _read(text).odds())
 
 
 class Dice:
@@ -92,7 +91,7 @@ class Dice:
     def roll(self, dice: str | Rollable, label: str = "") -> int:
         """The total of the dice."""
         roll = _read(dice) if isinstance(dice, str) else dice
-        total = self._among(_odds(roll) if isinstance(dice, str) else roll.odds())
+        total = self._among(_odds(dice) if isinstance(dice, str) else roll.odds())
         if self.log is not None:
             self.log.append(Rolled(label, total, roll))
         return total

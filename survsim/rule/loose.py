@@ -1,14 +1,13 @@
 """Loose values: numbers that a machine keeps in columns, since together they would make its table too large.
 
-Such a machine never sees them. It changes them by formulas, which the engine works out for a whole crowd at once, and it
-senses gauges: formulas such as `nonlethal > hp`, which have few values.
+Such a machine never sees them. It changes them by formulas, which the engine works out for a whole crowd at once, and
+it senses gauges: formulas such as `nonlethal > hp`, which have few values.
 """
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
-    from survsim.rule.base import Rule
     from survsim.rule.dice import Dice
 
 MAX_LOOSE = 10_000_000
@@ -33,7 +32,6 @@ class Update(NamedTuple):
 class Loose(NamedTuple):
     names: tuple[str, ...]  # tracks where they are among its `changes`, and otherwise its own counters
     gauges: tuple[Formula, ...]  # sensed as `day`'s "gauge 0", "gauge 1" and so on
-    tabled: "Rule"  # the same machine with nothing loose
 
 
 class Paused(Exception):

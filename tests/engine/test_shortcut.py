@@ -31,3 +31,17 @@ def test_it_changes_none_where_several_rules_kill(monkeypatch):
             monkeypatch.setattr(sample, "WORTH_A_SHORTCUT", threshold)
             results.append(survsim.simulate(scenario, 6, rng=seed).to_dict())
         assert results[0] == results[1]
+
+
+@pytest.mark.filterwarnings("ignore:Not used")
+@pytest.mark.parametrize("source", [*survsim.examples(), "pathfinder-1e", "wsg+afflictions+srd-2014"])
+def test_playing_only_those_who_act_changes_no_result(source, monkeypatch):
+    is_example = source in survsim.examples()
+    scenario = survsim.example(source) if is_example else survsim.example().with_rules(*source.split("+"))
+    monkeypatch.setattr(sample, "WORTH_PICKING_OUT", 2)
+    results = []
+    for share in (1, -1):
+        monkeypatch.setattr(sample, "FEW_ACT", share)
+        result = survsim.simulate(scenario, 500, rng=4)
+        results.append((result.to_dict(), result.stages().to_dict(), result.stores().to_dict()))
+    assert results[0] == results[1]

@@ -5,7 +5,10 @@ import random
 import pytest
 
 import survsim
+from survsim.analysis.conformance import conform
+from survsim.engine import sample
 from survsim.engine.exact import solve_tally
+from survsim.engine.montecarlo import blocks, sample_tally
 from survsim.engine.plan import Plan
 from survsim.engine.shelf import Tables
 from survsim.rule.written import ruleset, width
@@ -100,3 +103,63 @@ def test_generated_rules_solve_alike(seed, monkeypatch):
     loose = survsim.Scenario(generated(seed))
     assert is_loose(loose)
     assert_alike(tabled, loose)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_generated_rules_simulate_as_they_solve(seed, monkeypatch):
+    keeping_loose(monkeypatch, ("a", "b", "hp"))
+    monkeypatch.setattr(sample, "WORTH_PICKING_OUT", 2)
+    report = conform(survsim.Scenario(generated(seed)).journey, 5000)
+    assert all(check.passed for check in report.checks), report.checks
+
+
+def dry_spells(hp, days=5):
+    return survsim.Scenario(
+        duration=f"{days} days",
+        rules="pathfinder-1e",
+        party={"name": "A", "hp": hp},
+        water={"ration": ["none", "none", "full"]},
+    )
+
+
+def test_pathfinder_solves_alike(monkeypatch):
+    loose = dry_spells(16)
+    assert is_loose(loose)
+    keeping_loose(monkeypatch, ())
+    assert_alike(dry_spells(16), loose)
+
+
+def test_its_table_does_not_grow_with_hit_points():
+    sizes = []
+    for hp in (60, 1000):
+        plan = Plan(dry_spells(hp, days=40).set({"water.ration": ["none"] * 4 + ["full"]}).journey, Tables())
+        sample_tally(plan, 0, blocks(200))
+        sizes.append(len(plan.tables[0].steps.positions))
+    assert sizes[1] < 2 * sizes[0] < 10_000
+
+
+def test_a_story_is_told_as_if_nothing_were_loose(monkeypatch):
+    told = str(survsim.story(dry_spells(16), rng=1))
+    keeping_loose(monkeypatch, ())
+    assert told == str(survsim.story(dry_spells(16), rng=1))
+
+
+@pytest.mark.parametrize(
+    ("keys", "loose"),
+    [
+        ({"do": "a += 1d6; b += 1d6", "ends": {"dead": "a >= 40 and b >= 40"}}, True),
+        ({"do": "a += 1d6; b += 1d6", "ends": {"dead": "a >= 4 and b >= 4"}}, False),
+        ({"do": "a += 1d6; b += 1", "ends": {"dead": "a >= 900 or b >= 3"}}, False),
+        ({"do": "a += 1d6 - 3; b += 1d6 - 3", "ends": {"dead": "a > b + 5"}}, True),
+        ({"do": "a += 1d6; b += 1d6", "ends": {"dead": "a + b >= 100000"}}, False),
+        ({"do": "a = d200; b = d200; die if a > b; end safe"}, False),
+    ],
+)
+def test_only_several_wide_values_are_kept_loose(keys, loose):
+    assert is_loose(survsim.Scenario(duration="3 days", rules={"house": {"start": {"a": 0, "b": 0}} | keys})) == loose
+
+
+def test_a_loose_value_has_a_limit_too():
+    rule = {"start": {"a": 1, "b": 1}, "do": "a += a; b += 1", "ends": {"dead": "a = 3000 and b = 1000"}}
+    with pytest.raises(survsim.RuleError, match=r'house.*"a" comes to 16777216.*10,000,000'):
+        survsim.simulate(survsim.Scenario(duration="40 days", rules={"house": rule}), 10)

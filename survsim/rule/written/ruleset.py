@@ -162,7 +162,7 @@ class WrittenRule(Written):
             setup.notes.append(f'"{self.label}" reads {" and ".join(unchanged)}, which no rule in play changes.')
         kinds = {False: CharacterMachine, True: PartyMachine}
         return [
-            kinds[of_party](title=self.title, source=self.source, loose=best_kept_loose(program, setup.members))
+            kinds[of_party](title=self.title, source=self.source, wide=best_kept_loose(program, setup.members))
             for of_party, program in book.programs.items()
         ]
 
@@ -174,6 +174,7 @@ class CharacterMachine(Written):
     of_party: ClassVar[bool] = False
 
     alone: bool = False
+    wide: tuple[str, ...] = ()
     loose: tuple[str, ...] = ()
 
     @property
@@ -192,9 +193,9 @@ class CharacterMachine(Written):
         heard: list[type[Event]] = [Order] if program.script.orders else []
         events = tuple(dict.fromkeys([*heard, *(clause.event for clause in clauses if clause.event)]))
         hooks = frozenset({"wake", "stage"} if program.script.levels else {"wake"})
-        gauges = tuple(map(Gauge, program.gauges.values()))
-        loose = Loose(self.loose, gauges, self.model_copy(update={"loose": ()})) if self.loose else None
-        return Wiring(reads, (*program.tracks, *program.stores), clocks, events, True, None, hooks, loose)
+        loose = Loose(self.loose, tuple(map(Gauge, program.gauges.values()))) if self.loose else None
+        loosened = self.model_copy(update={"wide": (), "loose": self.wide}) if self.wide else None
+        return Wiring(reads, (*program.tracks, *program.stores), clocks, events, True, None, hooks, loose, loosened)
 
     def start(self, who: Any) -> Any:
         clauses = len(self.program.script.clauses)

@@ -42,11 +42,15 @@ class Spread:
         return all(isinstance(value, int) for value in self._odds)
 
     def at_least(self, total: Any, /) -> float:
-        total -= self.plus
-        return 1.0 if total <= self.table[0][0] else min(1.0, math.fsum(p for value, p in self.table if value >= total))
+        return _at_least(self, total - self.plus)
 
     def shifted(self, amount: Any) -> "Spread":
         return Spread(self.text, self.table, self.plus + amount)
+
+
+@lru_cache(maxsize=4096)
+def _at_least(dice: Spread, natural: Any) -> float:
+    return 1.0 if natural <= dice.table[0][0] else min(1.0, math.fsum(p for value, p in dice.table if value >= natural))
 
 
 def spread(text: str, odds: Mapping[Any, float]) -> Spread:

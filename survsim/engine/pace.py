@@ -1,0 +1,31 @@
+"""Holds a walk to its limit on turns, without waiting for it to get there."""
+
+from survsim.engine.plan import Plan
+from survsim.errors import RuleError
+
+MAX_TURNS = 300_000
+LAP = 100  # turns
+MAX_FAST_LAPS = 40  # in a row
+
+
+class Pace:
+    """A lap is fast if, at that pace, the leg alone would pass the limit."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._turns = self._lap_began = self._fast_laps = 0
+
+    def count(self, label: str, time: int) -> None:
+        self._turns += 1
+        if self._turns % LAP:
+            return
+        plan = self._plan
+        later = [] if plan.by_distance else plan.leg_starts[plan.leg_at(time) + 1 :]
+        is_fast = (min(later, default=plan.journey.end) - time) * LAP > MAX_TURNS * (time - self._lap_began)
+        self._lap_began, self._fast_laps = time, (self._fast_laps + 1) * is_fast
+        if self._turns > MAX_TURNS or self._fast_laps == MAX_FAST_LAPS:
+            raise RuleError(
+                f'rule "{label}": it acts so often that the journey would pass the limit of {MAX_TURNS:,} turns'
+            )
+        if is_fast and plan.on_fast_pace:
+            plan.on_fast_pace()

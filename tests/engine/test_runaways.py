@@ -1,0 +1,83 @@
+"""A rule that would pass a limit is refused after little work. Work is counted, never timed."""
+
+from typing import NamedTuple
+
+import pytest
+
+import survsim
+from survsim.engine import machines, steps
+
+
+@pytest.fixture
+def replays(monkeypatch):
+    made, replay = [], steps.replay
+
+    def counted(*arguments):
+        for fall in replay(*arguments):
+            made.append(1)
+            yield fall
+
+    monkeypatch.setattr(steps, "replay", counted)
+    return made
+
+
+class Wanders(survsim.Rule):
+    every: survsim.Duration = "1 hour"
+    edge: int = 1000
+
+    class State(NamedTuple):
+        places: tuple[int, ...] = (0, 0, 0)
+
+    def step(self, state, reading, dice):
+        axis, up = divmod(dice.roll("d6") - 1, 2)
+        places = list(state.places)
+        places[axis] = min(self.edge, max(0, places[axis] + 2 * up - 1))
+        return self.State(tuple(places))
+
+
+class Hoards(survsim.Rule):
+    every: survsim.Duration = "1 hour"
+    changes = ("a", "b", "c")
+
+    def step(self, state, reading, dice):
+        dice.add("abc"[dice.roll("d3") - 1], dice.roll("d2"))
+        return state
+
+
+@pytest.mark.parametrize(("rule", "most"), [(Wanders(), 90_000), (Hoards(), 40_000)], ids=["states", "tracks"])
+def test_values_that_spread_are_found_by_scouts(rule, most, replays):
+    scenario = survsim.Scenario(duration="30 days", rules=[rule], party={"name": "A", "count": 4})
+    with pytest.raises(survsim.RuleError, match=rf"{rule.label}.*20,000 states"):
+        survsim.simulate(scenario, rng=1)
+    assert len(replays) < most  # the crowd alone takes over 100,000
+
+
+def test_scouts_change_no_result(monkeypatch):
+    class Falls(Wanders):
+        def step(self, state, reading, dice):
+            return survsim.Dead("the edge") if self.edge in state.places else super().step(state, reading, dice)
+
+    scenario = survsim.Scenario(duration="3 days", rules=[Falls(edge=8)])
+    results = []
+    for many in (50, 10**9):
+        monkeypatch.setattr(steps, "MANY_STATES", many)
+        results.append(survsim.simulate(scenario, 2000, rng=1).to_dict())
+    assert results[0] == results[1]
+
+
+def test_too_fast_a_pace_is_refused_early(monkeypatch):
+    runs, run = [], machines.Machines.run
+    monkeypatch.setattr(machines.Machines, "run", lambda *arguments: runs.append(1) or run(*arguments))
+    rule = {"every": "5 seconds", "roll": "d100 >= 2", "failure": "water -= 1 pint"}
+    with pytest.raises(survsim.RuleError, match=r"leak.*300,000 turns"):
+        survsim.simulate(survsim.Scenario(duration="30 days", rules={"leak": rule}), 5000)
+    assert len(runs) < 5000
+
+
+def test_a_short_burst_at_that_pace_plays():
+    rule = {"when": "rolls < 600 and fatigue = 0", "every": "6 seconds", "roll": "d100 >= 2"}
+    rule |= {"failure": "water -= 1 pint", "do": "fatigue += 1 if rolls = 598"}
+    scenario = survsim.Scenario(
+        duration="30 days", rules={"leak": rule}, water={"carried": "100 pints", "ration": "none"}
+    )
+    assert survsim.solve(scenario).stores().iloc[-1]["left"] == pytest.approx(100 - 5.99)
