@@ -32,7 +32,7 @@ def in_units(store: str, amount: Amount | float) -> int:
 
 def signed(value: Whole) -> Whole:
     """A whole number as an id: 0, -1, 1, -2 and so on become 0, 1, 2, 3."""
-    code: Whole = value * 2 ^ value >> 31
+    code: Whole = 2 * abs(value) - (value < 0)
     return code
 
 

@@ -7,7 +7,7 @@ from operator import attrgetter
 import numpy as np
 
 from survsim.engine.arrays import Array, Lookup, narrowed, uniform
-from survsim.engine.codes import Codes, unit
+from survsim.engine.codes import Codes, signed, track_value, unit
 from survsim.engine.crowd import Crowd
 from survsim.engine.plan import Plan
 from survsim.engine.table import Table
@@ -15,8 +15,6 @@ from survsim.errors import InputError, RuleError
 from survsim.notation.time import DAY
 from survsim.rule.stages import Rung
 from survsim.rule.views import Who, behind
-
-_NOBODY = -(2**30)
 
 
 def fact(plan: Plan, crowd: Crowd, source: str, time: int) -> Array:
@@ -32,17 +30,23 @@ def fact(plan: Plan, crowd: Crowd, source: str, time: int) -> Array:
         amounts: Lookup = plan.shared.kept(source, None, lambda: Lookup(partial(_amount, plan.codes, name)))
         return amounts(crowd.columns[f"store:{name}"])
     if kind == "poll":
-        how = name.split()[0]
-        values = attribute(plan, crowd, name.split(maxsplit=1)[1])
-        if how == "total":
-            polled = np.broadcast_to(values * crowd.alive(), (crowd.size, max(values.shape[1], crowd.alive().shape[1])))
-            polled = polled.sum(axis=0, keepdims=True)
-        else:
-            sign = 1 if how == "best" else -1
-            polled = sign * np.where(standing(crowd), sign * values, _NOBODY).max(axis=0, keepdims=True)
-        return narrowed(np.where(abs(polled) == -_NOBODY, 0, 2 * abs(polled) + (polled >= 0)))
+        how, polled = name.split(maxsplit=1)
+        return narrowed(_poll(crowd, how, attribute(plan, crowd, polled)))
     number = crowd.headcount(standing(crowd) if kind == "standing" else crowd.alive())
     return narrowed(number == 1 if kind == "alone" else number == 0 if kind == "wiped" else number)
+
+
+def _poll(crowd: Crowd, how: str, values: Array) -> Array:
+    """The answer's id, which is 0 where nobody is there to ask."""
+    wide = np.int32 if values.dtype.itemsize < 4 else np.int64
+    if how == "total":
+        counted = values * crowd.alive()
+        total = counted.sum(axis=0, keepdims=True, dtype=wide) * (crowd.size // len(counted))
+        return signed(total) + 1
+    sign, lift = wide(1 if how == "best" else -1), np.iinfo(wide).max // 2  # so that 0 can stand for nobody
+    highest = ((values * sign + lift) * standing(crowd)).max(axis=0, keepdims=True)
+    code: Array = (signed(sign * (highest - lift)) + 1) * (highest > 0)
+    return code
 
 
 def standing(crowd: Crowd) -> Array:
@@ -53,6 +57,8 @@ def standing(crowd: Crowd) -> Array:
 def attribute(plan: Plan, crowd: Crowd, name: str) -> Array:
     """Each character's value of a track, score or sheet field."""
     track = f"track:{behind(name)}"
+    if track in crowd.columns and name == behind(name):
+        return track_value(name, crowd.columns[track])
     for table in () if track in crowd.columns else plan.tables:
         if name in table.layout.tracks:  # no other machine senses it, so it is only in this one's positions
             own: Lookup = plan.shared.kept((name, table), None, partial(Lookup, partial(_own_track, table, name)))

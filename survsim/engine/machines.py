@@ -41,7 +41,7 @@ class Machine:
     column: str
     of_party: bool
     seen: int = 0  # the time at which its positions hold
-    due: int | None = NEVER  # when its next clock acts in any party; None until worked out
+    due: int | None = NEVER  # no clock acts sooner in any party; None until worked out
     stale: bool = False  # what it senses has changed since it last looked
     begun: bool = False
     morning: bool = False
@@ -110,11 +110,13 @@ class Machines:
         crowd = self.crowd
         crowd.columns[column] = uniform(0, bool)
         if prefer is not None:
-            sign = -1 if prefer.startswith("-") else 1
+            sign = np.int32(-1 if prefer.startswith("-") else 1)
             ranks = np.where(among, sign * attribute(self.plan, crowd, prefer.lstrip("-")), -NEVER)
             ranks = np.broadcast_to(ranks, (crowd.size, crowd.width))
-            places = np.broadcast_to(crowd.size - number.clip(1, crowd.size), (1, crowd.width))
-            cutoff = np.take_along_axis(np.sort(ranks, axis=0), places, axis=0)
+            cutoff = ranks.max(axis=0, keepdims=True)
+            if number.max() > 1:
+                places = np.broadcast_to(crowd.size - number.clip(1, crowd.size), (1, crowd.width))
+                cutoff = np.take_along_axis(np.sort(ranks, axis=0), places, axis=0)
             crowd.columns[column] = (ranks > cutoff) & (number > 0)
             among, number = among & (ranks == cutoff), number - crowd.headcount(crowd.columns[column])
         crowd.choose(column, among, number, (time, purpose))
@@ -262,7 +264,6 @@ class Machines:
             self.ledger.left_stages(other.table, flat, crowd.at(other.column, flat), times)
         for other in told:
             crowd.own(other.column, crowd.size)[flat] = GONE
-            other.due = None if other.due != NEVER else NEVER
 
     def _relay(self, sender: Machine, time: int, sent: str) -> None:
         """Deliver what the outcomes just applied have sent, one sender at a time."""

@@ -33,6 +33,7 @@ class Stores:
             )
             for name in self.issued
         }
+        self._need_of_all = {name: Lookup(partial(self._common_need, name)) for name in self.issued}
         self._portion: Lookup = plan.shared.kept("portion", None, lambda: Lookup(partial(_portion, codes)))
         self._endless: Lookup = plan.shared.kept("endless", None, lambda: Lookup(partial(_endless, codes)))
         self._share: Lookup = plan.shared.kept("share", None, lambda: Lookup(partial(_share, codes)))
@@ -91,15 +92,17 @@ class Stores:
         columns = self.crowd.columns
         eaten = [columns["portion:food"]] if name == "water" and "food" in self.issued else []
         sheets = columns["sheet"]
-        if len(sheets) == 1 or (eaten and len(eaten[0]) > 1):
-            return narrowed(self._need[name](sheets, columns["scene"], *eaten))
         # Unlike characters often need alike, and then one row serves them all.
-        needs = {
-            sheet: self._need[name](uniform(sheet), columns["scene"], *eaten) for sheet in set(sheets[:, 0].tolist())
-        }
-        first, *rest = needs.values()
-        alike = all((other == first).all() for other in rest)
-        return narrowed(first) if alike else narrowed(np.concatenate([needs[sheet] for sheet in sheets[:, 0].tolist()]))
+        if len(sheets) > 1 and not (eaten and len(eaten[0]) > 1):
+            alike = self._need_of_all[name](columns["scene"], *eaten)
+            if alike.min() >= 0:
+                return narrowed(alike)
+        return narrowed(self._need[name](sheets, columns["scene"], *eaten))
+
+    def _common_need(self, name: str, *day: int) -> int:
+        """-1 if the characters differ."""
+        needs = {self._need[name].one(sheet, *day) for sheet in self.plan.first_columns["sheet"][:, 0].tolist()}
+        return needs.pop() if len(needs) == 1 else -1
 
     def _issue(self, name: str, time: int) -> Array:
         plan, crowd, codes = self.plan, self.crowd, self.plan.codes

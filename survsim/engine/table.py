@@ -57,7 +57,7 @@ class Table(Outcomes):
 
     def query(self, phase: Phase, party: list[Array], members: list[Array], few: "Few | None") -> "Query":
         """`members` ends with whom the phase is for, and their positions."""
-        return Query(self, phase, [self._party_view(*party), *members], few)
+        return Query(self, phase, [self._party_view(*party) if len(party) > 1 else party[0], *members], few)
 
     def idling(self, phase: Phase, positions: Array) -> Array:
         """Where each position ends if nothing that it senses has changed, or ACTS."""
@@ -82,6 +82,8 @@ class Table(Outcomes):
             return None
         if not wide:
             return self._context(*columns)
+        if narrowed(self._context(*(column[:, :32] for column in columns))).shape[1] > 1:
+            return None
         varying = [columns[index] for index in wide]
         packing = Packing([0] * len(wide)).holding(varying)
         few = {}
@@ -123,7 +125,8 @@ class Table(Outcomes):
 
     def _build_context(self, party: int, *members: int) -> int:
         layout = self.layout
-        ids = dict(zip(layout.party_sources, self._party_ids[party], strict=True))
+        several = len(layout.party_sources) > 1
+        ids = dict(zip(layout.party_sources, self._party_ids[party] if several else [party], strict=True))
         gauges = (
             [f"gauge:{number}" for number in range(len(loose.gauges))] if (loose := self.steps.wiring.loose) else []
         )
