@@ -41,7 +41,7 @@ def _poll(crowd: Crowd, how: str, values: Array) -> Array:
     wide = np.int32 if values.dtype.itemsize < 4 else np.int64
     if how == "total":
         counted = values * crowd.alive()
-        total = counted.sum(axis=0, keepdims=True, dtype=wide) * (crowd.size // len(counted))
+        total: Array = counted.sum(axis=0, keepdims=True, dtype=wide) * (crowd.size // len(counted))
         return signed(total) + 1
     sign, lift = wide(1 if how == "best" else -1), np.iinfo(wide).max // 2  # so that 0 can stand for nobody
     highest = ((values * sign + lift) * standing(crowd)).max(axis=0, keepdims=True)
