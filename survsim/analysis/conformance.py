@@ -44,7 +44,7 @@ def conform(journey: Journey, parties: int = 20_000, seed: int = 0, budget: int 
     try:
         plan = Plan(journey, Tables())
         books = _Books(plan)
-        for block in blocks(parties):
+        for block in blocks(parties, members=plan.size):
             walk_block(plan, books, seed, block)
         simulated = Curves(journey, books.tally(), parties)
         try:

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from survsim.analysis.lasting import Lasting
+from survsim.analysis.lasting_solve import check_loops, groups
 from survsim.engine.positions import Situation, blaming
 from survsim.engine.steps import Steps
 from survsim.errors import InputError, RuleError, TooLargeError
@@ -25,7 +26,7 @@ from survsim.scenario.overrides import leaves
 from survsim.scenario.scenario import Scenario
 from survsim.scenario.tables import Character, Conditions
 
-BUDGETS = (300, 3_000, 30_000)  # numbers of states at which to ask whether the rest can matter
+BUDGETS = (300, 3_000, 4_500, 30_000)  # numbers of states at which to ask whether the rest can matter
 MOVES_A_STATE = 8  # on average; a rule with more meets each budget sooner
 NEGLIGIBLE = 1e-16
 _CUT = ""  # the ending of a tail that is cut off
@@ -117,7 +118,7 @@ def _only_machine(journey: Journey, label: str) -> Rule:
         return machine
     if not machine.program.script.ends and not machine.program.script.changes("end"):
         raise InputError(f'"{label}" has no ending. Give it one, as in ends = {{ dead = "exhaustion >= 6" }}.')
-    return machine.model_copy(update={"alone": True})
+    return machine.model_copy(update={"alone": True, "wide": ()})
 
 
 def _world(machine: Rule, journey: Journey) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -185,7 +186,11 @@ def _reached(start: Moment, onward: Callable[[Moment], Iterator[Move]]) -> Moves
                 work += len(moves[at])
                 waiting += [move.to for move in moves[at] if isinstance(move.to, Moment) and move.to not in moves]
         beyond = {at: [Move(1.0, _CUT, 0, 0, {})] for at in waiting if at not in moves}
-        if not beyond or _chain(start, moves | beyond, lambda move: 0).endings[_CUT] < NEGLIGIBLE:
+        if not beyond:
+            return moves
+        if _strays(start, moves):
+            _check_loops(moves)
+        elif _chain(start, moves | beyond, lambda move: 0).endings[_CUT] < NEGLIGIBLE:
             return moves | beyond
         if budget == BUDGETS[0]:
             _scout(start, onward)
@@ -193,6 +198,25 @@ def _reached(start: Moment, onward: Callable[[Moment], Iterator[Move]]) -> Moves
         f"its state grows without bound, or past the limit of {BUDGETS[-1]:,} states "
         f"or {MOVES_A_STATE * BUDGETS[-1]:,} moves. "
         "Give each counter a highest value or an ending."
+    )
+
+
+def _strays(start: Moment, moves: Moves) -> bool:
+    """Whether play at random soon leaves these moments, which shows without a solve that the rest matter."""
+    dice = random.Random(0)
+    at: Moment | str = start
+    for _ in range(BUDGETS[1]):
+        at = at if isinstance(at, Moment) else start
+        if at not in moves:
+            return True
+        at = dice.choices(moves[at], [move.chance for move in moves[at]])[0].to
+    return False
+
+
+def _check_loops(moves: Moves) -> None:
+    numbers: dict[Moment | str, int] = {at: number for number, at in enumerate(moves)}
+    check_loops(
+        groups([[(move.chance, numbers[move.to]) for move in row if move.to in numbers] for row in moves.values()])
     )
 
 

@@ -44,6 +44,14 @@ def groups(rows: Rows) -> list[list[int]]:
     return found
 
 
+def check_loops(found: list[list[int]]) -> None:
+    if sum(len(group) ** 3 for group in found if len(group) > 1) > MAX_LOOP**3:
+        raise TooLargeError(
+            f"it can loop among {max(map(len, found)):,} states or more, and the limit is about {MAX_LOOP:,}. "
+            "Give its counters a smaller range."
+        )
+
+
 class Solver:
     """Solves with I - Q, where `rows[state]` lists Q's (chance, target) and `leaks[state]` is what the row lacks of 1.
 
@@ -61,11 +69,7 @@ class Solver:
             leak + sum(chance for chance, target in row if target != state)
             for state, (row, leak) in enumerate(zip(rows, leaks, strict=True))
         ]
-        if sum(len(group) ** 3 for group in self.groups if len(group) > 1) > MAX_LOOP**3:
-            raise TooLargeError(
-                f"it can loop among {max(map(len, self.groups)):,} states, and the limit is about {MAX_LOOP:,}. "
-                "Give its counters a smaller range."
-            )
+        check_loops(self.groups)
         self._inverses: list[Any] = [
             1 / leaving[group[0]] if len(group) == 1 else _invert(group, rows, leaving) for group in self.groups
         ]

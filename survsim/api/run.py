@@ -91,7 +91,7 @@ def as_scenario(source: Source, warn: bool = True) -> Scenario:
         raise InputError(f"expected a scenario or the path of a scenario file, not {source!r}")
     scenario = source if isinstance(source, Scenario) else load(source)
     if warn:
-        warn_of_unused(scenario.notes, stacklevel=3)
+        warn_of_unused(scenario.notes)
     return scenario
 
 

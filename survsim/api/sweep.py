@@ -44,7 +44,7 @@ def sweep(
     frame = tabulate(
         scenario.name, points, replace(bench, brief=True).evaluate([scenario.set(point) for point in points])
     )
-    warn_of_unused(frame.attrs["notes"], stacklevel=2)
+    warn_of_unused(frame.attrs["notes"])
     return frame
 
 

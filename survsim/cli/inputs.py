@@ -68,6 +68,20 @@ def changes(settings: Iterable[str] | None) -> dict[str, Any]:
     return dict(latest.values())
 
 
+def overruled(settings: Iterable[str] | None, varying: Iterable[str]) -> list[str]:
+    """A note of what --set gives that --vary replaces."""
+    from survsim.scenario.notes import Unused
+    from survsim.scenario.overrides import leaves, spelling
+
+    def spelled(key: str) -> set[tuple[str, ...]]:
+        return {spelling(path) for path, _ in leaves({key: 0})}
+
+    replaced = {path for key in varying for path in spelled(key)}
+    return Unused.of(
+        "from --set, since --vary replaces it", (key for key in changes(settings) if spelled(key) & replaced)
+    )
+
+
 def varied(settings: Iterable[str] | None) -> dict[str, str]:
     axes: dict[str, str] = {}
     for setting in settings or ():

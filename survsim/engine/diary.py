@@ -14,6 +14,7 @@ from survsim.engine.outcomes import NEVER
 from survsim.engine.plan import Plan
 from survsim.engine.positions import Trace
 from survsim.engine.sample import Sample
+from survsim.engine.scout import keep_watch
 from survsim.engine.table import Table
 from survsim.engine.turns import Turn
 from survsim.engine.walk import Walk
@@ -70,6 +71,7 @@ class _Watching(Ledger):
     def walk(self) -> None:
         sample = Sample(self.plan.size, self.parties, self.seed, 0)
         sample.spread()
+        keep_watch(self.plan)
         Walk(self.plan, sample, self).run()
 
     def whole(self, column: Array) -> Array:
@@ -182,6 +184,7 @@ def _rolls_in(trace: Trace) -> int:
 
 
 def affordable(plan: Plan, most: int, least: int) -> int:
-    """How many parties to walk roll by roll: fewer as the party and the journey grow."""
+    """How many parties to walk roll by roll: fewer as the party, the journey and the rules' tables grow."""
+    most //= 8 if any(machine.wiring.loosened for machine in plan.machines) else 1
     days = sum(leg.seconds for leg in plan.journey.legs) // DAY + 1
     return max(least, min(most, 200_000 // (plan.size * days)))

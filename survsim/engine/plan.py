@@ -35,9 +35,8 @@ class Plan:
         """
         self.journey, self.shared, self.codes = journey, tables, tables.codes
         self.size, self.by_distance = journey.size, journey.by_distance
-        parts = [
-            (part if logged or tabled else part.wiring().loosened or part, ruleset) for part, ruleset in journey.parts
-        ]
+        self.tabled = logged or tabled
+        parts = [(part if self.tabled else part.wiring().loosened or part, ruleset) for part, ruleset in journey.parts]
         if self.by_distance:
             travel = Travel(
                 legs=tuple((leg.seconds, leg.by_distance) for leg in journey.legs), halt_when=journey.halt_when

@@ -17,6 +17,7 @@ from survsim.engine.ledger import Ledger
 from survsim.engine.outcomes import Record
 from survsim.engine.plan import Plan
 from survsim.engine.sample import Sample
+from survsim.engine.scout import keep_watch
 from survsim.engine.shelf import Tables
 from survsim.engine.table import Table
 from survsim.engine.turns import Turn
@@ -184,6 +185,7 @@ def wander(plan: Plan, shares: Shares, parties: int) -> list[Move]:
     """Walk parties on rations that change at random. It proves nothing absent, but soon meets most of what can be."""
     if shares:
         plan.points = sorted({*plan.points, *range(0, plan.journey.end, DAY)})
+    keep_watch(plan)
     _Wandering(plan, shares, parties).walk.run()
     return [move for table in plan.tables for record in table.records.values for move in _moves(table, record)]
 

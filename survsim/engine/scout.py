@@ -38,6 +38,7 @@ def _time_the_pace(plan: Plan) -> None:
 
 def _scout(plan: Plan) -> None:
     """Send more for as long as they look likely to meet the limit."""
+    plan = Plan(plan.journey, Tables()) if plan.tabled else plan
     met, was_collecting = 0, gc.isenabled()
     gc.disable()  # all that they make is kept, so looking for garbage would waste a quarter of the time
     try:

@@ -2,6 +2,9 @@
 
 import warnings
 from collections.abc import Iterable
+from inspect import currentframe
+from itertools import takewhile
+from traceback import walk_stack
 
 
 class UnusedWarning(UserWarning):
@@ -25,7 +28,10 @@ def names_its_rules(note: str, name: str) -> bool:
     return isinstance(note, Unused) and f" by {name.replace('+', ' + ')}: " in note
 
 
-def warn_of_unused(notes: Iterable[str], stacklevel: int) -> None:
+def warn_of_unused(notes: Iterable[str]) -> None:
+    """Each warning points to the user's own line."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(currentframe()))
+    ours = sum(1 for _ in takewhile(lambda module: module.startswith("survsim."), modules))
     for note in notes:
         if isinstance(note, Unused):
-            warnings.warn(str(note), UnusedWarning, stacklevel=stacklevel + 1)
+            warnings.warn(str(note), UnusedWarning, stacklevel=ours + 1)

@@ -1,6 +1,7 @@
 """A rule file gives the same odds whether its counters and tracks are in its table or kept loose."""
 
 import random
+import re
 
 import pytest
 
@@ -138,10 +139,8 @@ def test_its_table_does_not_grow_with_hit_points():
     assert sizes[1] < 2 * sizes[0] < 10_000
 
 
-def test_a_story_is_told_as_if_nothing_were_loose(monkeypatch):
-    told = str(survsim.story(dry_spells(16), rng=1))
-    keeping_loose(monkeypatch, ())
-    assert told == str(survsim.story(dry_spells(16), rng=1))
+def test_a_story_still_tells_what_each_roll_does_to_a_loose_track():
+    assert re.search(r"HP -\d \(now \d+\)", str(survsim.story(dry_spells(16), "disaster", rng=1)))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from typer import Option
 
 from survsim.cli import reading
 from survsim.cli.flags import Drawing, File, Format, Of, Rules, Running, Set, Vary, text
-from survsim.cli.inputs import scenario_from, varied
+from survsim.cli.inputs import overruled, scenario_from, varied
 from survsim.cli.page import Answer, Block, Row, Table, Verbatim, Words
 from survsim.errors import InputError
 from survsim.notation.names import match
@@ -60,7 +60,8 @@ def sweep(
 
     how = reading.method(facts["parties"], facts["seed"], " a row")
     title = reading.title(scenario, settings, how)
-    Answer(title, lambda: [Table(list(map(shown, rows)))], lambda: rows, lambda: rows, facts["notes"]).print(format)
+    notes = [*overruled(settings, facts["keys"]), *facts["notes"]]
+    Answer(title, lambda: [Table(list(map(shown, rows)))], lambda: rows, lambda: rows, notes).print(format)
 
 
 def tune(
@@ -101,7 +102,7 @@ def tune(
         page=lambda: [Words([tuning.sentence]), *again],
         data=tuning.to_dict,
         rows=lambda: [{name: value for name, value in tuning.to_dict().items() if name != "notes"}],
-        notes=tuning.notes,
+        notes=[*overruled(settings, [vary]), *tuning.notes],
     ).print(format)
 
 

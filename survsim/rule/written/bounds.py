@@ -12,10 +12,12 @@ HIGHEST_SCORE = 100
 _ANYTHING = (-math.inf, math.inf)
 
 
-def ceiling(counter: str, uses: Iterable[Node], floored: Collection[str], raised: Collection[str]) -> float:
+def ceiling(
+    counter: str, uses: Iterable[Node], floored: Collection[str], raised: Collection[str], highest: int = HIGHEST_SCORE
+) -> float:
     """The least value that stands for all above it in these expressions, or infinity.
 
-    `floored` names never go below 0, and `raised` names may pass what a sheet allows.
+    `floored` names never go below 0, and no score passes `highest` unless it is `raised`.
     """
 
     def needed(node: Node) -> float:
@@ -26,7 +28,7 @@ def ceiling(counter: str, uses: Iterable[Node], floored: Collection[str], raised
         gap = Node("-", NUMBER, node.args)
         if not (slope := _slope(gap, counter)):
             return max(map(needed, node.args))
-        low, high = span(gap, floored, raised, counter)
+        low, high = span(gap, floored, raised, counter, highest)
         crossing = -(low if slope > 0 else high) / slope
         if not math.isfinite(crossing):
             return math.inf
@@ -49,7 +51,9 @@ def _slope(node: Node, counter: str) -> Any:
     return sum(slopes) * fixed[0] if node.op == "*" and fixed else None
 
 
-def span(node: Node, floored: Collection[str], raised: Collection[str] = (), zero: str = "") -> tuple[Any, Any]:
+def span(
+    node: Node, floored: Collection[str], raised: Collection[str] = (), zero: str = "", highest: int = HIGHEST_SCORE
+) -> tuple[Any, Any]:
     """Bounds on the node's value, with the name `zero` taken as 0."""
     if not names_in(node):
         value = evaluate(node, {})
@@ -61,13 +65,13 @@ def span(node: Node, floored: Collection[str], raised: Collection[str] = (), zer
         if node.value == zero:
             return 0, 0
         if node.value in SCORES and node.value not in raised:
-            return 0, HIGHEST_SCORE
+            return 0, highest
         return (0, math.inf) if node.value in floored else _ANYTHING
     if node.op in ("dice", "hits", "abs"):
         return 0, math.inf
     if node.op == "die":
         return _ANYTHING
-    lows, highs = zip(*(span(arg, floored, raised, zero) for arg in node.args), strict=True)
+    lows, highs = zip(*(span(arg, floored, raised, zero, highest) for arg in node.args), strict=True)
     match node.op:
         case "+":
             return sum(lows), sum(highs)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from survsim.rule.stages import Stage
 from survsim.rule.written.actions import Action
-from survsim.rule.written.bounds import ceiling, span
+from survsim.rule.written.bounds import HIGHEST_SCORE, ceiling, span
 from survsim.rule.written.clauses import OVER, UNDER, Clause, found_in, names_used, rewritten
 from survsim.rule.written.formulas import is_formula
 from survsim.rule.written.names import STAGE_TRACKS, Name, Scope
@@ -40,9 +40,9 @@ class Program:
     formula of the `loose` values is a gauge.
     """
 
-    def __init__(self, script: Script, scope: Scope, loose: tuple[str, ...] = ()) -> None:
+    def __init__(self, script: Script, scope: Scope, loose: tuple[str, ...] = (), highest: int = HIGHEST_SCORE) -> None:
         self.written, self.scope, self.loose, self.limits = script, scope, loose, dict(script.limits)
-        self._loosened = {loose: self}
+        self._fitted = {(loose, highest): self}
         counters = [name for name, _ in script.start]
         used = names_used(script) | set(self.limits)
         self.staged = [
@@ -74,7 +74,8 @@ class Program:
             for name in self.stored
         }
         self.most_rolls = [
-            ceiling("rolls", [*found_in(clause, Node), *_totals(clause)], floored, raised) for clause in script.clauses
+            ceiling("rolls", [*found_in(clause, Node), *_totals(clause)], floored, raised, highest)
+            for clause in script.clauses
         ]
 
         self.stored = [name for name in self.stored if name not in loose]
@@ -92,10 +93,11 @@ class Program:
         self.slots = (*self.gauges, *self.sensed, *self.stored)  # a reading's values, then a state's
         self.looked_up = sorted(names_used(tuple(self.sensed.values())))
 
-    def loosened(self, names: tuple[str, ...]) -> "Program":
-        if names not in self._loosened:
-            self._loosened[names] = Program(self.written, self.scope, names)
-        return self._loosened[names]
+    def fitted(self, loose: tuple[str, ...], highest: int = HIGHEST_SCORE) -> "Program":
+        """The same script for one journey. A rising DC is hopeless the sooner, the lower the `highest` score."""
+        if (loose, highest) not in self._fitted:
+            self._fitted[loose, highest] = Program(self.written, self.scope, loose, highest)
+        return self._fitted[loose, highest]
 
     def _is_gauge(self, node: Node) -> bool:
         return not names_in(node).isdisjoint(self.loose) and is_formula(node, self._in_columns)

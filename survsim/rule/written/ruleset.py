@@ -18,9 +18,10 @@ from survsim.rule.listing import listing
 from survsim.rule.loose import Loose
 from survsim.rule.setup import Setup
 from survsim.rule.stages import FINE, Ended, Stage
-from survsim.rule.views import Day, View, Who
+from survsim.rule.views import SCORES, Day, View, Who
 from survsim.rule.written.actions import is_death
 from survsim.rule.written.book import Book
+from survsim.rule.written.bounds import HIGHEST_SCORE
 from survsim.rule.written.clauses import names_used
 from survsim.rule.written.declared import Order
 from survsim.rule.written.formulas import Gauge
@@ -65,10 +66,10 @@ def _book(label: str, source: str) -> Book:
 
 
 @lru_cache(maxsize=256)
-def _cast(label: str, source: str, of_party: bool, loose: tuple[str, ...], alone: bool) -> Cast:
+def _cast(label: str, source: str, of_party: bool, loose: tuple[str, ...], highest: int, alone: bool) -> Cast:
     book = _book(label, source)
     orders = book.programs[False].orders if False in book.programs else []
-    return Cast(book.programs[of_party].loosened(loose), label, book.file.cause or label, orders, alone)
+    return Cast(book.programs[of_party].fitted(loose, highest), label, book.file.cause or label, orders, alone)
 
 
 class Written(Rule):
@@ -160,9 +161,13 @@ class WrittenRule(Written):
         unchanged = sorted(name for name in judged - changed if book.scope.get(name) == Name("track"))
         if unchanged and len(setup.rulesets) == 1:
             setup.notes.append(f'"{self.label}" reads {" and ".join(unchanged)}, which no rule in play changes.')
+        scores = [getattr(who, score) for who in setup.members for score in SCORES]
+        highest = max(scores) if len(setup.rulesets) == 1 else HIGHEST_SCORE  # another ruleset might raise one
         kinds = {False: CharacterMachine, True: PartyMachine}
         return [
-            kinds[of_party](title=self.title, source=self.source, wide=best_kept_loose(program, setup.members))
+            kinds[of_party](
+                title=self.title, source=self.source, highest=highest, wide=best_kept_loose(program, setup.members)
+            )
             for of_party, program in book.programs.items()
         ]
 
@@ -174,12 +179,13 @@ class CharacterMachine(Written):
     of_party: ClassVar[bool] = False
 
     alone: bool = False
+    highest: int = HIGHEST_SCORE  # that any score can be
     wide: tuple[str, ...] = ()
     loose: tuple[str, ...] = ()
 
     @property
     def program(self) -> Program:
-        return self.book.programs[self.of_party].loosened(self.loose)
+        return self.book.programs[self.of_party].fitted(self.loose, self.highest)
 
     def wiring(self) -> Wiring:
         program, scope = self.program, self.book.scope
@@ -227,7 +233,9 @@ class CharacterMachine(Written):
         return self._turn(state, reading, dice).tick(number).finish()
 
     def _turn(self, state: Any, reading: Any, dice: Dice) -> Turn:
-        return Turn(_cast(self.title, self.source, self.of_party, self.loose, self.alone), state, reading, dice)
+        return Turn(
+            _cast(self.title, self.source, self.of_party, self.loose, self.highest, self.alone), state, reading, dice
+        )
 
 
 class PartyMachine(CharacterMachine, PartyRule):

@@ -41,7 +41,7 @@ def may_be_loose(program: Program) -> list[str]:
 
 
 def _hides_enough(program: Program, names: tuple[str, ...]) -> bool:
-    gauges = program.loosened(names).gauges.values()
+    gauges = program.fitted(names).gauges.values()
     return len(gauges) <= MAX_GAUGES and sum(node.kind != TRUTH for node in gauges) < len(names)
 
 
