@@ -52,7 +52,7 @@ def loops():
     import loops as peers
     import more_loops
 
-    compiled = peers.build(True) | {name: getattr(more_loops, name) for name in ("fever", "ford", "trek")}
+    compiled = peers.build(True) | {name: getattr(more_loops, name) for name in ("fever", "ford", "trek", "storms")}
     plain = peers.build(False)
     heading("1,000,000 parties, tables included", "Scenario", "survsim", "numba loop", "Ratio", "Plain loop", "Alive")
     for name, loop in compiled.items():

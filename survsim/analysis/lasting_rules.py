@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from survsim.analysis.lasting import Lasting
 from survsim.analysis.lasting_solve import check_loops, groups
 from survsim.engine.positions import Situation, blaming
-from survsim.engine.steps import Steps
+from survsim.engine.steps import Steps, building_tables
 from survsim.errors import InputError, RuleError, TooLargeError
 from survsim.notation.names import find
 from survsim.notation.time import DAY, HOUR, MINUTE, Seconds
@@ -175,6 +175,7 @@ def _explore(machine: Rule, journey: Journey) -> tuple[Moves, Moment]:
     return _reached(start, onward), start
 
 
+@building_tables()
 def _reached(start: Moment, onward: Callable[[Moment], Iterator[Move]]) -> Moves:
     """Every moment that the start leads to, nearest first. A tail that is all but never reached is cut off."""
     moves: Moves = {}
@@ -189,7 +190,8 @@ def _reached(start: Moment, onward: Callable[[Moment], Iterator[Move]]) -> Moves
         if not beyond:
             return moves
         if _strays(start, moves):
-            _check_loops(moves)
+            if budget < BUDGETS[-1]:
+                _check_loops(moves)
         elif _chain(start, moves | beyond, lambda move: 0).endings[_CUT] < NEGLIGIBLE:
             return moves | beyond
         if budget == BUDGETS[0]:

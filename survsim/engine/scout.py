@@ -3,7 +3,6 @@
 A crowd meets new states slowly, since it fills in all that lies near before it moves on. A few parties run ahead.
 """
 
-import gc
 from collections import Counter
 from functools import cache, partial
 from random import Random
@@ -39,16 +38,11 @@ def _time_the_pace(plan: Plan) -> None:
 def _scout(plan: Plan) -> None:
     """Send more for as long as they look likely to meet the limit."""
     plan = Plan(plan.journey, Tables()) if plan.tabled else plan
-    met, was_collecting = 0, gc.isenabled()
-    gc.disable()  # all that they make is kept, so looking for garbage would waste a quarter of the time
-    try:
-        for turn, (characters, paths) in enumerate(SCOUTS, 1):
-            before, met = met, _walk(plan, characters, paths)
-            if met * min(GROWTH, met / (before or 1)) ** (len(SCOUTS) - turn) < MAX_STATES:
-                return
-    finally:
-        if was_collecting:
-            gc.enable()
+    met = 0
+    for turn, (characters, paths) in enumerate(SCOUTS, 1):
+        before, met = met, _walk(plan, characters, paths)
+        if met * min(GROWTH, met / (before or 1)) ** (len(SCOUTS) - turn) < MAX_STATES:
+            return
 
 
 def _walk(plan: Plan, characters: int, paths: int) -> int:

@@ -1,19 +1,21 @@
 """What one machine does, in plain Python: its moves, and their composition over a span of time."""
 
+import gc
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from operator import add
 from typing import Any
 
+from survsim.engine.acts import Act, Acts, summed
 from survsim.engine.arrays import Numbered
 from survsim.engine.positions import GONE, Front, Moves, Pause, Phase, Position, Situation, Trace
 from survsim.errors import InputError
 from survsim.notation.time import DAY
 from survsim.rule.base import PartyRule, Rule
-from survsim.rule.dice import Amount, Change, Dice, Rolled, replay
-from survsim.rule.events import Event
+from survsim.rule.dice import Amount, Change
 from survsim.rule.guard import guarded
-from survsim.rule.loose import Paused, Slate
+from survsim.rule.loose import Paused
 from survsim.rule.stages import Ended, Rung, Stage
 from survsim.rule.values import sort_key
 
@@ -32,15 +34,16 @@ class Steps:
 
     def __init__(self, rule: Rule, tracks: tuple[str, ...], stores: Collection[str], logged: bool = False) -> None:
         rule = guarded(rule)
-        self.rule, self.wiring, self.tracks, self.stores, self.logged = rule, rule.wiring(), tracks, stores, logged
+        self.rule, self.wiring, self.tracks = rule, rule.wiring(), tracks
+        self._acts = Acts(tracks, stores, self.wiring.loose is not None, logged)
         self.positions = Numbered(Position(None, (), (0,) * len(tracks), Stage("dead", Rung.DEAD), over=True))
         self.order: list[tuple[Any, ...]] = [(Rung.DEAD,)]  # by position: better off first, the same in every process
         self.waits: list[int | None] = [None]
-        self.traces = Numbered(Trace())
+        self.traces = self._acts.traces
         self.on_many_states: Callable[[], None] | None = None
         self.follow: Callable[[Front], Front] | None = None  # what scouts keep of each front
         self.met: set[tuple[Any, ...]] = set()  # positions, but for their clocks
-        self._acts: dict[tuple[int, Any, Any], Moves] = {}
+        self._acted: dict[tuple[int, Any, Any], Moves] = {}
         self._sort_keys: dict[Any, tuple[Any, ...]] = {}
         self._joins: dict[tuple[int, int, int], int] = {}
         self._passed: dict[tuple[int, int], int] = {}
@@ -137,7 +140,7 @@ class Steps:
         if joined is None:
             one, two = self.traces[first], self.traces[second]
             stages = one.stages + tuple((at + offset, stage) for at, stage in two.stages)
-            counts = _summed(one.counts + two.counts)
+            counts = summed(one.counts + two.counts)
             whole = Trace(stages, counts, *map(add, one[2:], two[2:]))
             joined = self._joins[first, second, offset] = self.traces(whole)
         return joined
@@ -200,85 +203,52 @@ class Steps:
         return GONE if stage.rung == Rung.DEAD else self.number(Position(*position[:3], stage, *position[4:]))
 
     def _act(self, index: int, reading: Any, cue: Any) -> Moves:
-        moves = self._acts.get((index, reading, cue))
-        if moves is None:
-            pause = self.positions.values[index].pause or Pause(index, cue, (), ())
-            moves = self._acts[index, reading, cue] = self._replayed(
-                pause._replace(readings=(*pause.readings, reading))
-            )
+        moves = self._acted.get((index, reading, cue))
+        if moves is not None:
+            return moves
+        start, first_cue, readings, fallen = self.positions.values[index].pause or (index, cue, (), ())
+        position, method, readings = self.positions.values[start], first_cue, (*readings, reading)
+        timers = dict(zip(self.wiring.clocks, position.timers, strict=True))
+        if first_cue == "tick":
+            method = self.wiring.clocks[position.timers.index(0)]
+            timers[method] = int(self.rule.interval()) if method == "step" else None
+        moves = []
+        act = Act(method, position.state, readings, fallen)
+        for chance, state, wound, changes, trace in self._acts.falls(self.rule, act, timers):
+            tracks = self._changed(position.tracks, changes) if changes else position.tracks
+            if type(state) is Paused:
+                end = self.number(position._replace(timers=(), pause=Pause(start, first_cue, readings, *state.args)))
+            elif isinstance(state, Ended):
+                end = self._staged(Position(None, (), tracks, over=True), self.traces[trace].stages[0][1])
+            else:
+                clocks = tuple((timers | wound if wound else timers).values())
+                end = self.number(Position(state, clocks, tracks, position.stage, position.reading))
+            moves.append((chance, end, trace))
+        self._acted[index, reading, cue] = moves
         return moves
 
-    def _replayed(self, so_far: Pause) -> Moves:
-        position, cue, (reading, *later) = self.positions.values[so_far.start], so_far.cue, so_far.readings
-        timers = dict(zip(self.wiring.clocks, position.timers, strict=True))
-        name, arguments = ("befall", (cue,)) if isinstance(cue, Event) else (cue, ())
-        if cue == "tick":
-            name = self.wiring.clocks[position.timers.index(0)]
-            timers[name] = int(self.rule.interval()) if name == "step" else None
-        method = getattr(self.rule, name)
+    def _changed(self, before: tuple[int, ...], changes: tuple[Change, ...]) -> tuple[int, ...]:
+        tracks = list(before)
+        for how, name, amount in changes:
+            place = self.tracks.index(name)
+            value = amount + (tracks[place] if how == "add" else 0)
+            check_track(name, value)
+            tracks[place] = int(value if name == "hp" else max(value, 0))
+        return tuple(tracks)
 
-        def act(dice: Dice) -> Any:
-            return (
-                position.state
-                if reading is None and not arguments
-                else method(position.state, reading, *arguments, dice)
-            )
 
-        def act_or_pause(dice: Dice) -> Any:
-            dice.slate = Slate(dice, later)
-            try:
-                state = act(dice)
-                if dice.slate.updates:
-                    dice.slate.look()
-            except Paused as paused:
-                return so_far._replace(fallen=paused.args[0])
-            return state
-
-        falls = replay(act_or_pause if self.wiring.loose else act, timers, self.logged, so_far.fallen)
-        return [(dice.probability, *self._outcome(position, state, dice)) for state, dice in falls]
-
-    def _outcome(self, position: Position, state: Any, dice: Dice) -> tuple[int, int]:
-        if type(state) is Pause:
-            waiting = position._replace(timers=(), pause=state)
-            return self.number(waiting), self.traces(Trace(updates=dice.slate.updates))
-        tracks, stores = self._changed(position.tracks, dice.changes) if dice.changes else (position.tracks, ())
-        stages: tuple[tuple[int, Stage], ...] = ()
-        if isinstance(state, Ended):
-            stages = ((0, Stage(state.name, Rung(state.rung))),)
-            index = self._staged(Position(None, (), tracks, over=True), stages[0][1])
-        elif type(state) is not type(position.state):
-            raise InputError(f"it must return its state, Dead(...) or Ended(...), not {state!r}")
-        else:
-            index = self.number(Position(state, tuple(dice.timers.values()), tracks, position.stage, position.reading))
-        log: tuple[Rolled | Change, ...] = () if dice.log is None else (*dice.log, *dice.changes)
-        if stages or stores or dice.counts or dice.sent or log:
-            return index, self.traces(Trace(stages, _summed(dice.counts), stores, tuple(dice.sent), log))
-        return index, 0
-
-    def _changed(self, before: tuple[int, ...], changes: list[Change]) -> tuple[tuple[int, ...], tuple[Change, ...]]:
-        tracks, stores = list(before), []
-        for change in changes:
-            how, name, amount = change
-            if name in self.stores and how != "set":
-                stores.append(change)
-            elif name not in self.tracks or how not in ("add", "set"):
-                raise InputError(f'it cannot {how} "{name}": list each track and store that it changes in `changes`')
-            else:
-                value = amount + (tracks[self.tracks.index(name)] if how == "add" else 0)
-                check_track(name, value)
-                tracks[self.tracks.index(name)] = int(value if name == "hp" else max(value, 0))
-        return tuple(tracks), tuple(stores)
+@contextmanager
+def building_tables() -> Iterator[None]:
+    """Nearly all that is made is kept, so looking for garbage among it would waste a quarter of the time."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def check_track(name: str, value: Amount, most: int = MAX_TRACK) -> None:
     if value != int(value) or abs(int(value)) > most:
         raise InputError(f'"{name}" comes to {value}; it must be a whole number up to the limit of {most:,}')
-
-
-def _summed(counts: Collection[tuple[str, Amount]]) -> tuple[tuple[str, Amount], ...]:
-    if len(counts) < 2:
-        return tuple(counts)
-    totals: dict[str, Amount] = defaultdict(int)
-    for name, amount in counts:
-        totals[name] += amount
-    return tuple(sorted(totals.items()))

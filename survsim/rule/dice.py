@@ -64,13 +64,14 @@ _odds = lru_cache(maxsize=64)(lambda text: _read(text).odds())
 class Dice:
     """All of a step's chance, and all that it does beyond returning a state. A `label` names the roll in a story."""
 
-    __slots__ = ("_choices", "_depth", "changes", "counts", "log", "probability", "sent", "slate", "timers")
+    __slots__ = "_choices _depth _timers changes counts log probability saw_clocks sent slate wound".split()  # noqa: SIM905
     slate: Slate  # for a machine with loose values
 
     def __init__(self, timers: Mapping[str, int | None], choices: list[list[Any]], logged: bool) -> None:
         self._choices, self._depth = choices, 0
         self.probability = 1.0
-        self.timers = dict(timers)
+        self._timers, self.saw_clocks = timers, False
+        self.wound: dict[str, int | None] = {}  # the clocks that have been set
         self.changes: list[Change] = []
         self.counts: list[tuple[str, Amount]] = []
         self.sent: list[Sent] = []
@@ -149,24 +150,26 @@ class Dice:
         seconds = parse_duration(time) if isinstance(time, str) else time
         if seconds != int(seconds) or seconds < 1:
             raise InputError(f"it waits {seconds} seconds; a wait must be a whole number of seconds, at least 1")
-        self.left(clock)
-        self.timers[clock] = int(seconds)
+        self.wound[self._known(clock)] = int(seconds)
 
     def cancel(self, *clocks: str) -> None:
         """Stop these clocks, or all of them."""
-        for clock in clocks or self.timers:
-            self.left(clock)
-            self.timers[clock] = None
+        for clock in clocks or self._timers:
+            self.wound[self._known(clock)] = None
 
     def left(self, clock: str = "step") -> int | None:
         """Seconds until the clock acts, or None if it is stopped."""
-        if clock not in self.timers:
-            raise InputError(f'it uses the clock "{clock}", which must be a method listed in `clocks`')
-        return self.timers[clock]
+        self.saw_clocks = True
+        return self.wound.get(clock, self._timers[self._known(clock)])
 
     def twin(self) -> "Dice":
         """Dice that will fall as these are about to."""
-        return Dice(self.timers, self._choices, logged=False)
+        return Dice(self._timers, self._choices, logged=False)
+
+    def _known(self, clock: str) -> str:
+        if clock not in self._timers:
+            raise InputError(f'it uses the clock "{clock}", which must be a method listed in `clocks`')
+        return clock
 
     def _falls(self) -> Falls:
         return tuple([(choice[0], choice[1]) for choice in self._choices[: self._depth]])

@@ -79,7 +79,7 @@ def _call(reach: "Reach", name: str, *arguments: Any) -> Any:
 
 def _effects(arguments: tuple[Any, ...]) -> list[object]:
     rolled = [dice for dice in arguments[-1:] if isinstance(dice, Dice)]
-    return [(dice.probability, dice.timers, dice.changes, dice.counts, dice.sent) for dice in rolled]
+    return [(dice.probability, dice.wound, dice.changes, dice.counts, dice.sent) for dice in rolled]
 
 
 def _global_generators() -> object:

@@ -107,3 +107,11 @@ def test_a_cluster_gives_the_same_bytes(survsim):
     with distributed.LocalCluster(n_workers=1, processes=False, **options) as cluster:
         ran = survsim(line, "--cluster", cluster.scheduler_address)
     assert ran[:2] == (0, survsim(line).out)
+
+
+@pytest.mark.parametrize(
+    "line", ["sweep coin.toml --vary rules.coin.dc=6,11", "tune coin.toml --vary rules.coin.dc --between 1 9"]
+)
+def test_a_setting_that_vary_replaces_gets_a_note(survsim, line):
+    assert "--vary replaces it: rules.coin.DC" in survsim(f"{line} --set rules.coin.DC=3").err
+    assert "replaces" not in survsim(f"{line} --set duration=2days").err

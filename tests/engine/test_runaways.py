@@ -5,19 +5,19 @@ from typing import NamedTuple
 import pytest
 
 import survsim
-from survsim.engine import machines, steps
+from survsim.engine import acts, machines, steps
 
 
 @pytest.fixture
 def replays(monkeypatch):
-    made, replay = [], steps.replay
+    made, replay = [], acts.replay
 
     def counted(*arguments):
         for fall in replay(*arguments):
             made.append(1)
             yield fall
 
-    monkeypatch.setattr(steps, "replay", counted)
+    monkeypatch.setattr(acts, "replay", counted)
     return made
 
 
@@ -81,3 +81,31 @@ def test_a_short_burst_at_that_pace_plays():
         duration="30 days", rules={"leak": rule}, water={"carried": "100 pints", "ration": "none"}
     )
     assert survsim.solve(scenario).stores().iloc[-1]["left"] == pytest.approx(100 - 5.99)
+
+
+class Fuse(survsim.Rule):
+    """Each 5 hours it may go off, if the 24-hour clock has under 10 hours left."""
+
+    every: survsim.Duration = "5 hours"
+    looks: bool = True
+    clocks = ("step", "reset")
+
+    def wake(self, state, reading, dice):
+        return self.reset(state, reading, dice)
+
+    def reset(self, state, reading, dice):
+        dice.wait("24 hours", "reset")
+        return state
+
+    def step(self, state, reading, dice):
+        is_late = not self.looks or dice.left("reset") < 10 * 3600
+        return survsim.Dead("fuse") if is_late and dice.chance(0.5) else state
+
+
+def test_an_act_is_replayed_for_each_clock_only_if_it_looks(replays):
+    def alive(rule):
+        return survsim.solve(survsim.Scenario(duration="2 days", rules=[rule])).survival().alive.iloc[-1]
+
+    assert alive(Fuse(looks=False)) == pytest.approx(0.5**9)
+    assert len(replays) == 4  # wake, reset, and a step's two ways
+    assert alive(Fuse()) == pytest.approx(0.5**4)  # hours 15, 20, 40 and 45

@@ -10,7 +10,7 @@ import pytest
 from scipy.stats import binomtest
 
 import survsim
-from survsim.engine import steps
+from survsim.engine import acts
 from survsim.engine.kernel import Rows
 from survsim.engine.montecarlo import blocks, sample_tally
 from survsim.engine.plan import Plan
@@ -106,9 +106,9 @@ def test_runaway_counters_are_refused_after_little_work(ask, tmp_path, monkeypat
     rule.write_text(
         'every = "1 hour"\nstart = { a = 0, b = 0 }\ndo = ["a += 1d6", "b += 1d6"]\nends = { dead = "a * b = 999983" }'
     )
-    acts, replay = [], steps.replay
-    monkeypatch.setattr(steps, "replay", lambda *arguments: acts.append(1) or replay(*arguments))
+    made, replay = [], acts.replay
+    monkeypatch.setattr(acts, "replay", lambda *arguments: made.append(1) or replay(*arguments))
     question = str(rule) if ask == "lasts" else survsim.Scenario(duration="400 days", rules="wsg").with_rules(str(rule))
     with pytest.raises(survsim.SurvsimError, match=r"drift.*grows without bound"):
         getattr(survsim, ask)(question)
-    assert len(acts) < 2000  # a search in breadth takes over 6,000
+    assert len(made) < 2000  # a search in breadth takes over 6,000

@@ -251,3 +251,10 @@ def test_bounds_hold_on_fields_that_are_read_from_text():
 def test_tables_that_multiply_have_a_limit(keys):
     with pytest.raises(InputError, match="the limit of"):
         trip(**keys)
+
+
+@pytest.mark.parametrize("ask", [survsim.solve, survsim.compare, lambda one: survsim.compare([{"A": one}, one])])
+def test_a_warning_points_to_the_users_own_line(ask):
+    with pytest.warns(UserWarning, match="Not used") as caught:
+        ask(survsim.Scenario(duration="2 days", rules="wsg", party={"name": "A", "vigor": "d8"}))
+    assert {warning.filename for warning in caught} == {__file__}

@@ -61,7 +61,7 @@ class Witness:
 
     def _act(self, method: str, state: Any, reading: Any, *rest: Any) -> Any:
         dice = rest[-1]
-        timers = tuple(dice.timers.items())
+        timers = tuple(dice._timers.items())
         after = getattr(self.rule, method)(state, reading, *rest)
         if dice.probability < 1:
             self.calls[Call(method, state, reading, rest[:-1], timers)] = None
