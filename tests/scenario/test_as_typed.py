@@ -253,7 +253,7 @@ def test_tables_that_multiply_have_a_limit(keys):
         trip(**keys)
 
 
-@pytest.mark.parametrize("ask", [survsim.solve, survsim.compare, lambda one: survsim.compare([{"A": one}, one])])
+@pytest.mark.parametrize("ask", [survsim.solve, survsim.simulate, lambda one: survsim.compare([{"A": one}, one])])
 def test_a_warning_points_to_the_users_own_line(ask):
     with pytest.warns(UserWarning, match="Not used") as caught:
         ask(survsim.Scenario(duration="2 days", rules="wsg", party={"name": "A", "vigor": "d8"}))
