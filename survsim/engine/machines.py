@@ -10,24 +10,22 @@ import numpy as np
 from survsim.engine.arrays import Array, Lookup, both, narrowed, uniform
 from survsim.engine.codes import MILLIONTHS
 from survsim.engine.crowd import Crowd
-from survsim.engine.facts import attribute, fact
+from survsim.engine.facts import fact
 from survsim.engine.ledger import Ledger
 from survsim.engine.loose import gauges, work_out
 from survsim.engine.outcomes import NEVER
 from survsim.engine.plan import Plan
 from survsim.engine.positions import GONE, Phase
+from survsim.engine.relay import Relay
 from survsim.engine.stores import Stores
 from survsim.engine.table import Few, Query, Table, UnfoldableError
 from survsim.engine.turns import Turn
 from survsim.engine.wiring import Joined, is_told_of_death, looks
 from survsim.errors import RuleError
 from survsim.rule.base import PartyRule
-from survsim.rule.dice import Sent
 from survsim.rule.events import Event
-from survsim.rule.values import sort_key
 
 EVERYONE = uniform(1, bool)
-MAX_RELAYS = 20  # events that one event may set off in a chain
 MAX_PAUSES = 1000  # at one moment
 
 
@@ -63,7 +61,7 @@ class Machines:
         for machine in self.all:
             machine.stale = looks(machine.joined.wiring)
         self._told_of_death = [one for one in self.all if not one.of_party and is_told_of_death(one.joined.wiring)]
-        self._depth = 0
+        self.relay = Relay(plan, crowd, self.all, self.cue)
 
     def due(self, machine: Machine) -> int:
         if machine.due is None:
@@ -98,29 +96,6 @@ class Machines:
         purpose = cue if isinstance(cue, str) else type(cue).__name__
         self._act(machine, Phase(cue, self._lag(machine, time)), time, chosen, purpose)
 
-    def deliver(self, event: Event, time: int, parties: str, members: str) -> None:
-        """Have an event befall the parties and the members that two columns mark."""
-        for machine in self.all:
-            chosen = self.crowd.columns[parties if machine.of_party else members]
-            if isinstance(event, machine.joined.wiring.events) and chosen.any():
-                self.cue(machine, event, time, chosen)
-
-    def pick_out(self, column: str, among: Array, number: Array, prefer: str | None, time: int, purpose: str) -> None:
-        """Mark in a column `number` of those `among`: the highest in `prefer` first, and otherwise at random."""
-        crowd = self.crowd
-        crowd.columns[column] = uniform(0, bool)
-        if prefer is not None:
-            sign = np.int32(-1 if prefer.startswith("-") else 1)
-            ranks = np.where(among, sign * attribute(self.plan, crowd, prefer.lstrip("-")), -NEVER)
-            ranks = np.broadcast_to(ranks, (crowd.size, crowd.width))
-            cutoff = ranks.max(axis=0, keepdims=True)
-            if number.max() > 1:
-                places = np.broadcast_to(crowd.size - number.clip(1, crowd.size), (1, crowd.width))
-                cutoff = np.take_along_axis(np.sort(ranks, axis=0), places, axis=0)
-            crowd.columns[column] = (ranks > cutoff) & (number > 0)
-            among, number = among & (ranks == cutoff), number - crowd.headcount(crowd.columns[column])
-        crowd.choose(column, among, number, (time, purpose))
-
     def note_stock(self, machine: Machine, time: int) -> None:
         if keeps := machine.joined.wiring.keeps:
             kept = machine.table.stock.at(self.crowd.columns[machine.column])
@@ -135,7 +110,7 @@ class Machines:
         if not machine.joined.in_turn:
             self._play(machine, phase, time, chosen, purpose)
             return
-        columns, waiting = self.crowd.columns, f"waiting:{self._depth}"
+        columns, waiting = self.crowd.columns, f"waiting:{self.relay.depth}"
         columns[waiting], stale = chosen, False
         for member in range(self.crowd.size):
             own = both(columns[waiting], (np.arange(self.crowd.size) == member)[:, None])
@@ -145,7 +120,7 @@ class Machines:
         del columns[waiting]
 
     def _play(self, machine: Machine, phase: Phase, time: int, chosen: Array, purpose: str) -> None:
-        sent = f"sent:{self._depth}"
+        sent = f"sent:{self.relay.depth}"
         draw = self._draw_to_the_end if machine.joined.wiring.loose else self._draw
         topics = draw(machine, phase, time, chosen, purpose, sent)
         time += phase.span
@@ -161,7 +136,7 @@ class Machines:
                 self.note_stock(keeper, time)
         self.changed(topics)
         if sent in self.crowd.columns:
-            self._relay(machine, time, sent)
+            self.relay.pass_on(machine, time, sent)
 
     def _draw(self, machine: Machine, phase: Phase, time: int, chosen: Array, purpose: str, sent: str) -> list[str]:
         """Move each member on by one row, and return the topics touched."""
@@ -264,38 +239,3 @@ class Machines:
             self.ledger.left_stages(other.table, flat, crowd.at(other.column, flat), times)
         for other in told:
             crowd.own(other.column, crowd.size)[flat] = GONE
-
-    def _relay(self, sender: Machine, time: int, sent: str) -> None:
-        """Deliver what the outcomes just applied have sent, one sender at a time."""
-        crowd, sends = self.crowd, sender.table.sends
-        if self._depth == MAX_RELAYS:
-            raise RuleError(f'rule "{sender.label}": its events set each other off without end')
-        self._depth += 1
-        reached, chosen = f"reached:{self._depth}", f"chosen:{self._depth}"
-        for member in range(len(crowd.columns[sent])):
-            present = (
-                [index for index in range(1, len(sends)) if (crowd.columns[sent][member] == index).any()]
-                if len(sends) < 16
-                else np.unique(crowd.columns[sent][member]).tolist()
-            )
-            kinds = {(place, one._replace(to=None)) for index in present for place, one in enumerate(sends[index])}
-            for place, kind in sorted(kinds, key=sort_key):
-                if not any(isinstance(kind.event, machine.joined.wiring.events) for machine in self.all):
-                    continue
-                numbers = np.zeros(len(sends), np.int32)
-                numbers[present] = [self._number(sends[index][place : place + 1], kind) for index in present]
-                among = crowd.alive()
-                if kind.spare_self and not sender.of_party:
-                    among = among & (np.arange(crowd.size) != member)[:, None]
-                number = numbers.take(crowd.columns[sent][member : member + 1])
-                crowd.columns[reached] = number > 0
-                self.pick_out(chosen, among, number, kind.prefer, time, f"{sender.label} sends")
-                self.deliver(kind.event, time, reached, chosen)
-                del crowd.columns[reached], crowd.columns[chosen]
-        del crowd.columns[sent]
-        self._depth -= 1
-
-    def _number(self, sent: tuple[Sent, ...], kind: Sent) -> int:
-        if not sent or sent[0]._replace(to=None) != kind:
-            return 0
-        return self.crowd.size if sent[0].to is None else min(sent[0].to, self.crowd.size)

@@ -190,7 +190,7 @@ class Walk:
             named = EVERYONE if occasion.groups is None else np.isin(self.plan.groups, occasion.groups)[:, None]
             columns["victims"] = both(both(columns["befalls"], named), crowd.alive())
             if occasion.victims is not None:
-                self.machines.pick_out(
+                self.machines.relay.pick_out(
                     "victims", columns["victims"], uniform(occasion.victims), None, time, f"{purpose} victims"
                 )
             columns["befalls"] = crowd.headcount(columns["victims"]) > 0
@@ -201,7 +201,7 @@ class Walk:
             if occasion.slakes:
                 columns["provided:water"] = columns.get("provided:water", False) | columns["befalls"]
             for event in occasion.events:
-                self.machines.deliver(event, time, "befalls", "victims")
+                self.machines.relay.deliver(event, time, "befalls", "victims")
             del columns["victims"]
         del columns["befalls"]
         crowd.tidy()

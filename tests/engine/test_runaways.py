@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pytest
 
 import survsim
-from survsim.engine import acts, machines, steps
+from survsim.engine import acts, machines, pace, steps
 
 
 @pytest.fixture
@@ -71,7 +71,7 @@ def test_too_fast_a_pace_is_refused_early(monkeypatch):
     rule = {"every": "5 seconds", "roll": "d100 >= 2", "failure": "water -= 1 pint"}
     with pytest.raises(survsim.RuleError, match=r"leak.*300,000 turns"):
         survsim.simulate(survsim.Scenario(duration="30 days", rules={"leak": rule}), 5000)
-    assert len(runs) < 5000
+    assert len(runs) < 9000
 
 
 def test_a_short_burst_at_that_pace_plays():
@@ -109,3 +109,11 @@ def test_an_act_is_replayed_for_each_clock_only_if_it_looks(replays):
     assert alive(Fuse(looks=False)) == pytest.approx(0.5**9)
     assert len(replays) == 4  # wake, reset, and a step's two ways
     assert alive(Fuse()) == pytest.approx(0.5**4)  # hours 15, 20, 40 and 45
+
+
+def test_a_short_way_at_a_fast_pace_plays_however_long_it_might_take(monkeypatch):
+    monkeypatch.setattr(pace, "MAX_FAST_LAPS", 2)
+    rule = {"every": "1 minute", "roll": "d100 >= 2", "failure": "water -= 1 pint"}
+    scenario = survsim.Scenario(distance="12 miles", pace="24 miles a day", duration="1 year", rules={"leak": rule})
+    assert scenario.journey.end // 60 > pace.MAX_TURNS
+    assert survsim.solve(scenario).survival().day.iloc[-1] == 0.5

@@ -152,6 +152,9 @@ def test_a_story_still_tells_what_each_roll_does_to_a_loose_track():
         ({"do": "a += 1d6 - 3; b += 1d6 - 3", "ends": {"dead": "a > b + 5"}}, True),
         ({"do": "a += 1d6; b += 1d6", "ends": {"dead": "a + b >= 100000"}}, False),
         ({"do": "a = d200; b = d200; die if a > b; end safe"}, False),
+        ({"do": "a += 1d6; b += 1", "ends": {"dead": "a >= 40 and b >= 40"}}, False),
+        ({"do": "a += 1d6; b += 1d6", "every": "1 minute", "ends": {"dead": "a >= 40 and b >= 40"}}, False),
+        ({"do": "a += (1d6 - 3) * 5000000; b += 1d6", "ends": {"dead": "a >= 40 and b >= 40"}}, False),
     ],
 )
 def test_only_several_wide_values_are_kept_loose(keys, loose):
@@ -159,6 +162,6 @@ def test_only_several_wide_values_are_kept_loose(keys, loose):
 
 
 def test_a_loose_value_has_a_limit_too():
-    rule = {"start": {"a": 1, "b": 1}, "do": "a += a; b += 1", "ends": {"dead": "a = 3000 and b = 1000"}}
-    with pytest.raises(survsim.RuleError, match=r'house.*"a" comes to 16777216.*10,000,000'):
+    rule = {"start": {"a": 1, "b": 1}, "do": "a += a + 1d2 - 1; b += 1d2", "ends": {"dead": "a = 3000 and b = 1000"}}
+    with pytest.raises(survsim.RuleError, match=r'house.*"a" comes to \d+.*10,000,000'):
         survsim.simulate(survsim.Scenario(duration="40 days", rules={"house": rule}), 10)

@@ -1,34 +1,44 @@
 """Judges which of a file's counters and tracks are best kept loose. It affects only speed, never the odds."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
+from survsim.notation.time import MINUTE
+from survsim.rule.loose import MAX_LOOSE
 from survsim.rule.views import Who
+from survsim.rule.written.actions import Action
 from survsim.rule.written.bounds import span
 from survsim.rule.written.clauses import Clause, found_in
 from survsim.rule.written.names import BODY
-from survsim.rule.written.nodes import COMPARISONS, TRUTH, Node, constant, is_rolled, names_in, walk
+from survsim.rule.written.nodes import COMPARISONS, NUMBER, TRUTH, Node, constant, is_rolled, names_in, walk
 from survsim.rule.written.program import Program
 
-WIDE, MANY = 12, 200  # values of one counter or track, and combinations of such wide ones
-FAR_TOO_MANY = 5000  # combinations of them all
-RUNAWAY = 5000  # a counter that only rises, and matters this far, stays in the table and soon meets its limit
+WIDE, MANY = 12, 200  # values of one counter or track that dice change, and combinations of such wide ones
+FAR_TOO_MANY = 5000  # combinations of all that dice change
 ADRIFT = 50  # the guess for a value that is set against another, so that no number bounds it
+RUNAWAY = 5000  # a counter that only rises, and matters this far, stays in the table and soon meets its limit
+HUGE = MAX_LOOSE // 1000  # a start or a step
 MAX_GAUGES = 16
 MAX_FALLS = 500  # of one clause's dice, since each pauses apart
+SHORTEST_INTERVAL = 10 * MINUTE  # since loose values cannot be folded
 
 
 def best_kept_loose(program: Program, members: Sequence[Who]) -> tuple[str, ...]:
-    kept = may_be_loose(program)
+    kept, clauses = may_be_loose(program), program.written.clauses
     widths = {name: min(program.ceilings.get(name, math.inf), _width(name, program, members)) for name in kept}
-    if any(widths[name] > RUNAWAY for name in kept if name not in program.falls):
+    if not all(map(_suits, clauses)) or any(widths[name] > RUNAWAY for name in kept if name not in program.falls):
         return ()
-    if any(_falls(clause) > MAX_FALLS for clause in program.written.clauses):
-        return ()
+    by_dice = {
+        action.name
+        for clause in clauses
+        for action in found_in(clause, Action)
+        if clause.roll or is_rolled(action.amount) or is_rolled(action.only_if)
+    }
     for least, many in ((1, FAR_TOO_MANY), (WIDE, MANY)):
-        names = tuple(name for name in kept if widths[name] > least)
+        names = tuple(name for name in kept if widths[name] > least and not _is_huge(name, program, members))
+        spread = [widths[name] for name in names if name in by_dice]
         # One value alone is quicker in a table, however wide.
-        if len(names) > 1 and math.prod(widths[name] for name in names) > many and _hides_enough(program, names):
+        if len(spread) > 1 and math.prod(spread) > many and _hides_enough(program, names):
             return names
     return ()
 
@@ -45,35 +55,24 @@ def _hides_enough(program: Program, names: tuple[str, ...]) -> bool:
     return len(gauges) <= MAX_GAUGES and sum(node.kind != TRUTH for node in gauges) < len(names)
 
 
-def _falls(clause: Clause) -> float:
-    """Roughly how many ways its dice can fall. Dice that rest on names count as a d20."""
+def _suits(clause: Clause) -> bool:
+    """Dice that rest on names count as a d20."""
 
     def ways(nodes: Iterable[Node]) -> float:
         spans = [(1, 20) if names_in(node) else span(node, ()) for node in nodes if is_rolled(node)]
         return math.prod(high - low + 1 for low, high in spans)
 
+    if clause.every and not names_in(clause.every) and span(clause.every, ())[0] < SHORTEST_INTERVAL:
+        return False
     branches = [clause.success, clause.failure, *(row.actions for row in clause.on + clause.margin)]
-    roll = (
-        [clause.roll.args[0] if clause.roll.op in COMPARISONS else clause.roll]
-        if clause.roll and clause.needs_total
-        else []
-    )
-    return ways(roll) * max(ways(action.amount for action in (*branch, *clause.do)) for branch in branches)
+    falls = max(ways(action.amount for action in (*branch, *clause.do)) for branch in branches)
+    if clause.roll and clause.needs_total:
+        falls *= ways([clause.roll.args[0] if clause.roll.op in COMPARISONS else clause.roll])
+    return falls <= MAX_FALLS
 
 
 def _width(name: str, program: Program, members: Sequence[Who]) -> float:
     """A guess at how far it ranges: the largest number that it starts from, or is held to or compared with."""
-
-    def at_start(name: str) -> int:
-        return max(abs(who._values.get(name.removeprefix("starting_"), 0)) for who in members)  # type: ignore[no-any-return]
-
-    def sizes(node: Node) -> Iterator[float]:
-        for part in walk(node):
-            if part.op == "value" and isinstance(part.value, int):
-                yield abs(part.value)
-            elif part.op == "name" and part.value in program.whole:
-                yield at_start(part.value)
-
     script = program.written
     parts = (part for node in found_in(script, Node) for part in walk(node))
     met = [part for part in parts if part.op in (*COMPARISONS, "min", "max") and name in names_in(part)]
@@ -82,5 +81,23 @@ def _width(name: str, program: Program, members: Sequence[Who]) -> float:
         met = limits
     elif any(len(names_in(node).intersection(may_be_loose(program))) > 1 for node in met):
         met.append(constant(ADRIFT))
-    met += [node for other, node in script.start if other == name]
-    return max([at_start(name) if name in program.whole else 0, *(size for node in met for size in sizes(node))])
+    return _largest_in([*met, _start(name, program)], program, members)
+
+
+def _is_huge(name: str, program: Program, members: Sequence[Who]) -> bool:
+    steps = [action.amount for action in found_in(program.written, Action) if action.name == name]
+    return _largest_in([*steps, _start(name, program)], program, members) > HUGE
+
+
+def _start(name: str, program: Program) -> Node:
+    return dict(program.written.start).get(name, Node("name", NUMBER, value=name))
+
+
+def _largest_in(nodes: Iterable[Node], program: Program, members: Sequence[Who]) -> float:
+    """Of the numbers that they hold, and those that their names have on any sheet."""
+    parts = [part for node in nodes for part in walk(node)]
+    numbers = [part.value for part in parts if part.op == "value" and isinstance(part.value, int)]
+    names = {
+        part.value.removeprefix("starting_") for part in parts if part.op == "name" and part.value in program.whole
+    }
+    return max(map(abs, [0, *numbers, *(who._values.get(name, 0) for who in members for name in names)]))
