@@ -12,18 +12,15 @@ from survsim.engine.crowd import Crowd
 from survsim.engine.plan import Plan
 from survsim.engine.table import Table
 from survsim.errors import InputError, RuleError
-from survsim.notation.time import DAY
 from survsim.rule.stages import Rung
 from survsim.rule.views import Who, behind
 
 
-def fact(plan: Plan, crowd: Crowd, source: str, time: int) -> Array:
+def fact(plan: Plan, crowd: Crowd, source: str) -> Array:
     for name in (f"held:{source}", source):
         if name in crowd.columns:
             return crowd.columns[name]
     kind, _, name = source.partition(":")
-    if kind == "today":
-        return uniform(time // DAY + 1)
     if kind == "left":
         if name not in plan.finite:
             return uniform(0)

@@ -16,7 +16,7 @@ from survsim.engine.loose import gauges, work_out
 from survsim.engine.outcomes import NEVER
 from survsim.engine.plan import Plan
 from survsim.engine.positions import GONE, Phase
-from survsim.engine.relay import Relay
+from survsim.engine.relay import pass_on
 from survsim.engine.stores import Stores
 from survsim.engine.table import Few, Query, Table, UnfoldableError
 from survsim.engine.turns import Turn
@@ -61,7 +61,7 @@ class Machines:
         for machine in self.all:
             machine.stale = looks(machine.joined.wiring)
         self._told_of_death = [one for one in self.all if not one.of_party and is_told_of_death(one.joined.wiring)]
-        self.relay = Relay(plan, crowd, self.all, self.cue)
+        self.depth = 0  # of events that set each other off
 
     def due(self, machine: Machine) -> int:
         if machine.due is None:
@@ -73,11 +73,11 @@ class Machines:
         for machine in self.all:
             machine.stale = machine.stale or not machine.joined.wakes_on.isdisjoint(topics)
 
-    def waking(self, time: int) -> list[Machine]:
+    def waking(self) -> list[Machine]:
         """Those that must look now. Most of what changes each day means nothing to most machines."""
         for machine in self.all:
             if machine.stale and machine.context is not None and not machine.morning:
-                columns = self._query(machine, Phase("look"), time, EVERYONE).columns
+                columns = self._query(machine, Phase("look"), EVERYONE).columns
                 context = machine.table.alike_in_all_parties(columns[:-1])
                 machine.stale = context is None or bool((context != machine.context).any())
         return [machine for machine in self.all if machine.stale or machine.morning]
@@ -110,7 +110,7 @@ class Machines:
         if not machine.joined.in_turn:
             self._play(machine, phase, time, chosen, purpose)
             return
-        columns, waiting = self.crowd.columns, f"waiting:{self.relay.depth}"
+        columns, waiting = self.crowd.columns, f"waiting:{self.depth}"
         columns[waiting], stale = chosen, False
         for member in range(self.crowd.size):
             own = both(columns[waiting], (np.arange(self.crowd.size) == member)[:, None])
@@ -120,7 +120,7 @@ class Machines:
         del columns[waiting]
 
     def _play(self, machine: Machine, phase: Phase, time: int, chosen: Array, purpose: str) -> None:
-        sent = f"sent:{self.relay.depth}"
+        sent = f"sent:{self.depth}"
         draw = self._draw_to_the_end if machine.joined.wiring.loose else self._draw
         topics = draw(machine, phase, time, chosen, purpose, sent)
         time += phase.span
@@ -136,7 +136,7 @@ class Machines:
                 self.note_stock(keeper, time)
         self.changed(topics)
         if sent in self.crowd.columns:
-            self.relay.pass_on(machine, time, sent)
+            pass_on(self, machine, time, sent)
 
     def _draw(self, machine: Machine, phase: Phase, time: int, chosen: Array, purpose: str, sent: str) -> list[str]:
         """Move each member on by one row, and return the topics touched."""
@@ -145,7 +145,7 @@ class Machines:
         few = context = None
         if phase.cue == "resume" or (phase.cue == "look" and machine.is_settled):
             few = crowd.few_who_act(table, phase, crowd.columns[machine.column], height)
-        query = self._query(machine, phase, time, chosen, few)
+        query = self._query(machine, phase, chosen, few)
         if purpose == "clock" and not phase.morning:
             context = table.alike_in_all_parties(query.columns[:-1]) if machine.stale else machine.context
         touched, wait = 0, None
@@ -168,7 +168,7 @@ class Machines:
     ) -> list[str]:
         """Draw until no act is paused. It is all one moment, so nobody sees what the first to finish have done."""
         columns, sends = self.crowd.columns, machine.table.sends
-        held = {f"held:{source}": fact(self.plan, self.crowd, source, time).copy() for source in machine.joined.sways}
+        held = {f"held:{source}": fact(self.plan, self.crowd, source).copy() for source in machine.joined.sways}
         columns |= held
         topics = latest = self._draw(machine, phase, time, chosen, purpose, sent)
         for _ in range(MAX_PAUSES):
@@ -182,11 +182,11 @@ class Machines:
                 columns[sent] = joined(columns.get(sent, uniform(0)), columns.pop("sent later"))
         raise RuleError(f'rule "{machine.label}": it wakes itself without end')
 
-    def _query(self, machine: Machine, phase: Phase, time: int, chosen: Array, few: Few | None = None) -> Query:
+    def _query(self, machine: Machine, phase: Phase, chosen: Array, few: Few | None = None) -> Query:
         crowd, layout = self.crowd, machine.joined.layout
 
         def sensed(sources: Iterable[str]) -> list[Array]:
-            return [crowd.of(fact(self.plan, crowd, source, time), few) for source in sources]
+            return [crowd.of(fact(self.plan, crowd, source), few) for source in sources]
 
         members = [*sensed(layout.member_sources), *gauges(self.plan, crowd, machine.joined, few)]
         members += [chosen, *sensed([machine.column])]

@@ -15,7 +15,8 @@ from survsim.engine.shelf import Tables
 from survsim.engine.travel import Travel
 from survsim.engine.wiring import join
 from survsim.notation.time import DAY
-from survsim.rule.base import PartyRule
+from survsim.rule.base import PartyRule, Rule
+from survsim.rule.loose import VAST
 from survsim.rule.views import Party
 from survsim.scenario.journey import Journey, Occasion, as_at_start
 
@@ -26,17 +27,17 @@ class Plan:
         journey: Journey,
         tables: Tables,
         logged: bool = False,
-        tabled: bool = False,
+        tabled_up_to: float = 0,
         party_size: int | None = None,
     ) -> None:
-        """`logged` keeps every roll for a story. With that or `tabled`, no value is kept loose.
+        """`logged` keeps every roll for a story. `party_size` is for a character who is solved apart from the rest.
 
-        `party_size` is for a character who is solved apart from the rest.
+        Values that combine in up to `tabled_up_to` ways are never kept loose.
         """
         self.journey, self.shared, self.codes = journey, tables, tables.codes
         self.size, self.by_distance = journey.size, journey.by_distance
-        self.tabled = logged or tabled
-        parts = [(part if self.tabled else part.wiring().loosened or part, ruleset) for part, ruleset in journey.parts]
+        self.tabled_up_to = math.inf if logged else tabled_up_to
+        parts = [(self._as_played(part), ruleset) for part, ruleset in journey.parts]
         if self.by_distance:
             travel = Travel(
                 legs=tuple((leg.seconds, leg.by_distance) for leg in journey.legs), halt_when=journey.halt_when
@@ -60,7 +61,7 @@ class Plan:
                 self.timed[time].append(occasion)
         self.daily = [occasion for occasion in journey.occasions if occasion.chance is not None and not occasion.times]
         self.points = self._points(logged)
-        self.on_fast_pace: Callable[[], None] | None = None
+        self.on_fast_lap: Callable[[str, int], None] | None = None  # told the rule, and its fast turns in a row
 
     def leg_at(self, time: int) -> int:
         """On a journey by the calendar."""
@@ -108,6 +109,13 @@ class Plan:
                 values = [dict(group.sheet).get(name, 0) if on_sheet else 0 for group in groups]
                 columns[machine.loose_column(name)] = self._by_member([track_code(name, value) for value in values])
         return columns
+
+    def _as_played(self, part: Rule) -> Rule:
+        """A table costs once for each combination. Loose values cost on every turn, since they cannot be folded."""
+        if not (loosened := part.wiring().loosened):
+            return part
+        turns = sum(leg.seconds for leg in self.journey.legs) / loosened.interval
+        return loosened.rule if loosened.combinations > max(self.tabled_up_to, min(turns, VAST)) else part
 
     def _by_member(self, by_group: list[int]) -> Array:
         return uniform(by_group[0]) if len(set(by_group)) == 1 else np.array(by_group, np.int32)[self.groups, None]

@@ -1,5 +1,6 @@
 """What can happen at all, however unlikely: the solver's walk with a set of states in place of their odds."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -206,7 +207,7 @@ def reach(
     `shares` lets each day's ration be any of these shares of the need. `enough` ends the search early.
     """
     found = Reach(days=journey.end // DAY)
-    whole = Plan(journey, tables, tabled=True)
+    whole = Plan(journey, tables, tabled_up_to=math.inf)
     for plan in [whole] if whole.size == 1 or whole.minds_the_party else _one_by_one(whole):
         _search(plan, found, budget, shares or {}, enough)
         if plan is not whole and not enough(found) and any(len(table.sends) > 1 for table in plan.tables):
@@ -225,4 +226,6 @@ def _search(plan: Plan, found: Reach, budget: int, shares: Shares, enough: Calla
 
 def _one_by_one(plan: Plan) -> list[Plan]:
     groups = range(len(plan.journey.groups))
-    return [Plan(alone(plan.journey, index), plan.shared, tabled=True, party_size=plan.size) for index in groups]
+    return [
+        Plan(alone(plan.journey, index), plan.shared, tabled_up_to=math.inf, party_size=plan.size) for index in groups
+    ]

@@ -8,6 +8,7 @@ from functools import cache, partial
 from random import Random
 
 from survsim.engine.ledger import Brief
+from survsim.engine.pace import too_often
 from survsim.engine.plan import Plan
 from survsim.engine.positions import Front
 from survsim.engine.sample import Sample
@@ -16,28 +17,37 @@ from survsim.engine.steps import MAX_STATES
 from survsim.engine.table import Table
 from survsim.engine.walk import Walk
 from survsim.notation.time import DAY
+from survsim.rule.loose import VAST
+from survsim.scenario.journey import Journey
 
 SCOUTS = ((1, 1), (8, 2), (64, 2), (512, 2))  # in turn: so many characters, who follow so many paths through each row
+MAX_FAST_TURNS = 20_000  # in a row
 GROWTH = 8  # the most that a turn can be expected to multiply the states met
 
 
 def keep_watch(plan: Plan) -> None:
     """Have scouts walk the whole journey as soon as any rule has many states, or sets a fast pace."""
-    plan.on_fast_pace = cache(partial(_time_the_pace, plan))
-    scout = cache(partial(_scout, plan))
+    scout, pace_setter = cache(partial(_scout, plan)), cache(partial(_set_the_pace, plan.journey))
+    plan.on_fast_lap = lambda label, turns: pace_setter()
     for table in plan.tables:
         table.steps.on_many_states = scout
 
 
-def _time_the_pace(plan: Plan) -> None:
-    own, scouts = Plan(plan.journey, Tables()), Sample(plan.size, 1, 0, 0)
-    scouts.longest_row = 0
-    Walk(own, scouts, Brief(own)).run()
+def _set_the_pace(journey: Journey) -> None:
+    """A crowd may be busy for long though each party is not, so one party is judged alone."""
+
+    def judge(label: str, turns: int) -> None:
+        if turns > MAX_FAST_TURNS:
+            raise too_often(label)
+
+    plan = Plan(journey, Tables())
+    plan.on_fast_lap = judge
+    Walk(plan, Sample(plan.size, 1, 0, 0), Brief(plan)).run()
 
 
 def _scout(plan: Plan) -> None:
     """Send more for as long as they look likely to meet the limit."""
-    plan = Plan(plan.journey, Tables()) if plan.tabled else plan
+    plan = Plan(plan.journey, Tables()) if plan.tabled_up_to > VAST else plan
     met = 0
     for turn, (characters, paths) in enumerate(SCOUTS, 1):
         before, met = met, _walk(plan, characters, paths)
@@ -47,7 +57,7 @@ def _scout(plan: Plan) -> None:
 
 def _walk(plan: Plan, characters: int, paths: int) -> int:
     """The most states that any rule has met by the end. Their rows are their own; the crowd inherits the replays."""
-    own = Plan(plan.journey, Tables())
+    own = Plan(plan.journey, Tables(), tabled_up_to=plan.tabled_up_to)
     own.tables = [Table(real.rule, real.layout, own.codes, real.steps) for real in plan.tables]
     scouts = Sample(plan.size, max(1, characters // plan.size), characters, 0)
     scouts.longest_row = DAY

@@ -75,8 +75,8 @@ class Steps:
             self.met.add((new.state, new.tracks, new.pause, new.reading if self.wiring.loose else None))
             if len(self.met) == MANY_STATES and self.on_many_states and not self.follow:
                 self.on_many_states()
-        # A machine that crowds play loosened is tabled only for a few parties.
-        if max(len(self._sort_keys), len(self.met)) > MAX_STATES and not self.wiring.loosened:
+        # A vast machine is tabled only for a few parties.
+        if max(len(self._sort_keys), len(self.met)) > MAX_STATES and not self.wiring.is_vast:
             raise InputError(f"its state grows without bound, or past the limit of {MAX_STATES:,} states")
         if len(self.order) > MAX_POSITIONS:
             raise InputError(f"its states, clocks and tracks combine in more than the limit of {MAX_POSITIONS:,} ways")

@@ -33,7 +33,8 @@ class Stores:
             )
             for name in self.issued
         }
-        self._need_of_all = {name: Lookup(partial(self._common_need, name)) for name in self.issued}
+        sheets = set(plan.first_columns["sheet"][:, 0].tolist())
+        self._need_of_all = {name: Lookup(partial(_common_need, need, sheets)) for name, need in self._need.items()}
         self._portion: Lookup = plan.shared.kept("portion", None, lambda: Lookup(partial(_portion, codes)))
         self._endless: Lookup = plan.shared.kept("endless", None, lambda: Lookup(partial(_endless, codes)))
         self._share: Lookup = plan.shared.kept("share", None, lambda: Lookup(partial(_share, codes)))
@@ -98,11 +99,6 @@ class Stores:
             if alike.min() >= 0:
                 return narrowed(alike)
         return narrowed(self._need[name](sheets, columns["scene"], *eaten))
-
-    def _common_need(self, name: str, *day: int) -> int:
-        """-1 if the characters differ."""
-        needs = {self._need[name].one(sheet, *day) for sheet in self.plan.first_columns["sheet"][:, 0].tolist()}
-        return needs.pop() if len(needs) == 1 else -1
 
     def _issue(self, name: str, time: int) -> Array:
         plan, crowd, codes = self.plan, self.crowd, self.plan.codes
@@ -194,6 +190,12 @@ def _need(codes: Codes, rulesets: tuple[Rule, ...], store: str, sheet: int, scen
             day |= dict.fromkeys(("food", "food_need"), needs(rulesets, "food", who, Day(day))[0])
         largest, own = needs(rulesets, store, who, Day(day))
     return codes.need(Need(store, largest, tuple(own.items())))
+
+
+def _common_need(need: Lookup, sheets: set[int], *day: int) -> int:
+    """-1 if the characters differ."""
+    ids = {need.one(sheet, *day) for sheet in sheets}
+    return ids.pop() if len(ids) == 1 else -1
 
 
 def _share(codes: Codes, bits: int) -> int:

@@ -11,6 +11,7 @@ from survsim.engine.ledger import Ledger
 from survsim.engine.machines import EVERYONE, Machine, Machines
 from survsim.engine.pace import Pace
 from survsim.engine.plan import Plan
+from survsim.engine.relay import deliver, pick_out
 from survsim.engine.steps import building_tables
 from survsim.engine.stores import Stores
 from survsim.errors import RuleError
@@ -60,6 +61,8 @@ class Walk:
         """Rolls that fall at this time have been made. Then: weather, the leg, events, foraging, the ration."""
         plan, machines = self.plan, self.machines
         self.ledger.saw("point", time, None, EVERYONE)
+        if "today" in plan.sources:  # only now, since the rolls just made belong to the day that has ended
+            self.crowd.columns["today"] = uniform(time // DAY + 1)
         new_weather = is_dawn and len(plan.weather_odds) > 1
         if new_weather:
             self.crowd.columns.pop("scene", None)
@@ -87,7 +90,7 @@ class Walk:
         """Everything that comes due up to and at `end`. Ties go in the order of the machines."""
         machines = self.machines
         if (
-            lead := self._lead(machines.waking(start))
+            lead := self._lead(machines.waking())
         ) is not None:  # it can wake and run on in one row, once the others have looked
             for machine in machines.all:
                 if machine is not lead and machine.stale:
@@ -137,7 +140,7 @@ class Walk:
         for _ in range(MAX_ROUNDS):
             if self.plan.by_distance and (time < next_point or time == self.plan.journey.end):
                 self._follow_route(time)
-            waiting = self.machines.waking(time)
+            waiting = self.machines.waking()
             if not waiting:
                 return
             for machine in waiting:
@@ -190,8 +193,15 @@ class Walk:
             named = EVERYONE if occasion.groups is None else np.isin(self.plan.groups, occasion.groups)[:, None]
             columns["victims"] = both(both(columns["befalls"], named), crowd.alive())
             if occasion.victims is not None:
-                self.machines.relay.pick_out(
-                    "victims", columns["victims"], uniform(occasion.victims), None, time, f"{purpose} victims"
+                pick_out(
+                    self.plan,
+                    crowd,
+                    "victims",
+                    columns["victims"],
+                    uniform(occasion.victims),
+                    None,
+                    time,
+                    f"{purpose} victims",
                 )
             columns["befalls"] = crowd.headcount(columns["victims"]) > 0
             self.ledger.saw("event", time, occasion, columns["victims"])
@@ -201,7 +211,7 @@ class Walk:
             if occasion.slakes:
                 columns["provided:water"] = columns.get("provided:water", False) | columns["befalls"]
             for event in occasion.events:
-                self.machines.relay.deliver(event, time, "befalls", "victims")
+                deliver(self.machines, event, time, "befalls", "victims")
             del columns["victims"]
         del columns["befalls"]
         crowd.tidy()

@@ -10,7 +10,7 @@ from survsim.rule.dice import Dice
 from survsim.rule.events import Event
 from survsim.rule.fields import Duration, Fields
 from survsim.rule.listing import listing
-from survsim.rule.loose import Loose
+from survsim.rule.loose import VAST, Loose, Loosened
 from survsim.rule.setup import Setup
 from survsim.rule.stages import FINE, Stage
 from survsim.rule.views import Day, Who
@@ -37,7 +37,11 @@ class Wiring(NamedTuple):
     keeps: str | None
     hooks: frozenset[str]  # those of HOOKS that the rule defines
     loose: Loose | None = None
-    loosened: "Rule | None" = None  # a machine with the same odds, which keeps its wide values loose
+    loosened: Loosened | None = None
+
+    @property
+    def is_vast(self) -> bool:
+        return self.loosened is not None and self.loosened.combinations > VAST
 
 
 class Rule(Fields):

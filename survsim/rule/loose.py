@@ -8,9 +8,11 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
+    from survsim.rule.base import Rule
     from survsim.rule.dice import Dice
 
 MAX_LOOSE = 10_000_000
+VAST = 2000  # combinations of values, past which a table never pays
 
 
 class Formula(Protocol):
@@ -32,6 +34,14 @@ class Update(NamedTuple):
 class Loose(NamedTuple):
     names: tuple[str, ...]  # tracks where they are among its `changes`, and otherwise its own counters
     gauges: tuple[Formula, ...]  # sensed as `day`'s "gauge 0", "gauge 1" and so on
+
+
+class Loosened(NamedTuple):
+    """A machine with the same odds as another, which keeps its wide values loose."""
+
+    rule: "Rule"
+    combinations: float  # of those values, at a guess
+    interval: float  # the least time between its turns
 
 
 class Paused(Exception):

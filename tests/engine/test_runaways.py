@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pytest
 
 import survsim
-from survsim.engine import acts, machines, pace, steps
+from survsim.engine import acts, machines, pace, scout, steps
 
 
 @pytest.fixture
@@ -71,7 +71,7 @@ def test_too_fast_a_pace_is_refused_early(monkeypatch):
     rule = {"every": "5 seconds", "roll": "d100 >= 2", "failure": "water -= 1 pint"}
     with pytest.raises(survsim.RuleError, match=r"leak.*300,000 turns"):
         survsim.simulate(survsim.Scenario(duration="30 days", rules={"leak": rule}), 5000)
-    assert len(runs) < 9000
+    assert len(runs) < 21_000
 
 
 def test_a_short_burst_at_that_pace_plays():
@@ -112,8 +112,20 @@ def test_an_act_is_replayed_for_each_clock_only_if_it_looks(replays):
 
 
 def test_a_short_way_at_a_fast_pace_plays_however_long_it_might_take(monkeypatch):
-    monkeypatch.setattr(pace, "MAX_FAST_LAPS", 2)
+    monkeypatch.setattr(scout, "MAX_FAST_TURNS", 200)
     rule = {"every": "1 minute", "roll": "d100 >= 2", "failure": "water -= 1 pint"}
     scenario = survsim.Scenario(distance="12 miles", pace="24 miles a day", duration="1 year", rules={"leak": rule})
     assert scenario.journey.end // 60 > pace.MAX_TURNS
     assert survsim.solve(scenario).survival().day.iloc[-1] == 0.5
+
+
+def test_a_crowd_may_keep_a_fast_pace_for_longer_than_one_party_does(monkeypatch):
+    monkeypatch.setattr(scout, "MAX_FAST_TURNS", 200)
+    rule = {
+        "event": "bite",
+        "after": "1d10 * 10 minutes",
+        "every": "6 seconds",
+        "do": "water -= 1 pint; die if rolls = 99",
+    }
+    scenario = survsim.Scenario(duration="30 days", rules={"venom": rule}, events=[{"kind": "bite", "at": "0 days"}])
+    assert survsim.simulate(scenario, 200, rng=1).survival().alive.iloc[-1] == 0

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -12,9 +13,11 @@ from scipy.stats import binomtest
 import survsim
 from survsim.engine import acts
 from survsim.engine.kernel import Rows
-from survsim.engine.montecarlo import blocks, sample_tally
+from survsim.engine.ledger import Ledger
+from survsim.engine.montecarlo import blocks, sample_tally, walk_block
 from survsim.engine.plan import Plan
 from survsim.engine.shelf import Tables
+from survsim.engine.steps import building_tables
 from survsim.engine.streams import Bits
 
 FALSE_ALARM = 1e-4
@@ -112,3 +115,12 @@ def test_runaway_counters_are_refused_after_little_work(ask, tmp_path, monkeypat
     with pytest.raises(survsim.SurvsimError, match=r"drift.*grows without bound"):
         getattr(survsim, ask)(question)
     assert len(made) < 2000  # a search in breadth takes over 6,000
+
+
+@pytest.mark.filterwarnings("ignore:Not used")
+@pytest.mark.parametrize("rules", ["deadlands", "pathfinder-1e", "afflictions"])
+def test_a_block_is_freed_without_the_garbage_collector(rules):
+    plan = Plan(survsim.example("journey").with_rules(rules).journey, Tables())
+    with building_tables():
+        block = weakref.ref(walk_block(plan, Ledger(plan), 0, (0, 100)))
+        assert block() is None

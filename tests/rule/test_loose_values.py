@@ -20,7 +20,7 @@ CONDITIONS = [
     "a > b", "a >= 3", "b = 0", "a + b >= 5", "hp < a", "hp <= starting_hp / 2", "a * 2 > hp + con_bonus", "not b",
     "a > 1 and water < need", "b >= 2 or hp < 2", "floor(a / 3) = 1", "a < half hp", "a + rolls > 3", "a * b > 3",
     "(a > 1) + (b > 1) = 1", "fatigue > a", "min(a, b) >= 1", "abs(a - b) > 1", "a > 0 and not down",
-    "living + b > 2", "water_left < a * 4 pints", "total hp > 4 + a", "a * b * hp * 1000 > 2999",
+    "today + a < 4", "living + b > 2", "water_left < a * 4 pints", "total hp > 4 + a", "a * b * hp * 1000 > 2999",
 ]  # fmt: skip
 AMOUNTS = ["1", "2", "1d2", "1d3 - 1", "a", "max(0, b - 1)", "1d2 + b", "a / 2", "if a > b then 2 else 1", "con_bonus"]
 TIMES = ["6 hours", "12 hours", "1 day", "(12 + 6 * min(a, 1)) hours"]
@@ -78,7 +78,8 @@ def keeping_loose(monkeypatch, wanted):
     """Have every rule that can keep these names loose do so, however narrow they are."""
 
     def chosen(program, members):
-        return tuple(name for name in width.may_be_loose(program) if name in wanted)
+        names = tuple(name for name in width.may_be_loose(program) if name in wanted)
+        return width.Wide(names, 10**6, 3600) if names else None
 
     monkeypatch.setattr(ruleset, "best_kept_loose", chosen)
 
@@ -124,6 +125,7 @@ def dry_spells(hp, days=5):
 
 
 def test_pathfinder_solves_alike(monkeypatch):
+    keeping_loose(monkeypatch, ("nonlethal", "hp"))
     loose = dry_spells(16)
     assert is_loose(loose)
     keeping_loose(monkeypatch, ())
@@ -161,7 +163,20 @@ def test_only_several_wide_values_are_kept_loose(keys, loose):
     assert is_loose(survsim.Scenario(duration="3 days", rules={"house": {"start": {"a": 0, "b": 0}} | keys})) == loose
 
 
-def test_a_loose_value_has_a_limit_too():
+@pytest.mark.parametrize(("hp", "days", "loose"), [(16, 5, True), (16, 365, False), (60, 365, True)])
+def test_a_modest_table_is_kept_for_a_long_journey(hp, days, loose):
+    assert is_loose(dry_spells(hp, days)) == loose
+
+
+def test_a_counter_may_double_past_the_limit_of_a_loose_value():
+    rule = {"start": {"germs": 1}, "roll": "d2 >= 2", "success": "germs = 1"}
+    rule["failure"] = "germs += germs; hp -= 30 if germs > 20"
+    scenario = survsim.Scenario(duration="30 days", rules={"rot": rule}, party={"name": "A", "hp": 1000})
+    assert survsim.solve(scenario).survival().alive.iloc[-1] == pytest.approx(1)
+
+
+def test_a_loose_value_has_a_limit_too(monkeypatch):
+    keeping_loose(monkeypatch, ("a", "b"))
     rule = {"start": {"a": 1, "b": 1}, "do": "a += a + 1d2 - 1; b += 1d2", "ends": {"dead": "a = 3000 and b = 1000"}}
     with pytest.raises(survsim.RuleError, match=r'house.*"a" comes to \d+.*10,000,000'):
         survsim.simulate(survsim.Scenario(duration="40 days", rules={"house": rule}), 10)

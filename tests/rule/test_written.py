@@ -243,3 +243,12 @@ def test_a_slip_is_named(text, says):
 
 def test_the_schema_lists_every_key():
     assert set(RuleFile.model_json_schema()["properties"]) == set(RuleFile.model_fields)
+
+
+@pytest.mark.parametrize("ask", [survsim.solve, survsim.simulate])
+@pytest.mark.parametrize(("every", "turns"), [("1 day", 2), ("6 hours", 8)])
+@pytest.mark.parametrize("beside", ["", "; water -= 1 pint"], ids=["folded", "turn by turn"])
+def test_a_roll_at_dawn_sees_the_day_just_ended(ask, every, turns, beside):
+    text = f'when = "today <= 2"\nevery = "{every}"\ndo = "hp -= 1{beside}"'
+    left = [ask(scenario(text, party={"name": "A", "hp": hp})).survival().alive.iloc[-1] for hp in (turns, turns + 1)]
+    assert left == [0, 1]

@@ -15,7 +15,7 @@ from survsim.rule.dice import Dice
 from survsim.rule.events import Event
 from survsim.rule.fields import known_keys
 from survsim.rule.listing import listing
-from survsim.rule.loose import Loose
+from survsim.rule.loose import Loose, Loosened
 from survsim.rule.setup import Setup
 from survsim.rule.stages import FINE, Ended, Stage
 from survsim.rule.views import SCORES, Day, View, Who
@@ -30,7 +30,7 @@ from survsim.rule.written.names import BODY, STAGE_TRACKS, Name, Scope
 from survsim.rule.written.nodes import evaluate
 from survsim.rule.written.program import Program
 from survsim.rule.written.turn import IDLE, Cast, State, Turn, clock, level_of, values_of
-from survsim.rule.written.width import best_kept_loose
+from survsim.rule.written.width import Wide, best_kept_loose
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -180,7 +180,7 @@ class CharacterMachine(Written):
 
     alone: bool = False
     highest: int = HIGHEST_SCORE  # that any score can be
-    wide: tuple[str, ...] = ()
+    wide: Wide | None = None
     loose: tuple[str, ...] = ()
 
     @property
@@ -200,7 +200,9 @@ class CharacterMachine(Written):
         events = tuple(dict.fromkeys([*heard, *(clause.event for clause in clauses if clause.event)]))
         hooks = frozenset({"wake", "stage"} if program.script.levels else {"wake"})
         loose = Loose(self.loose, tuple(map(Gauge, program.gauges.values()))) if self.loose else None
-        loosened = self.model_copy(update={"wide": (), "loose": self.wide}) if self.wide else None
+        loosened = None
+        if self.wide:
+            loosened = Loosened(self.model_copy(update={"wide": None, "loose": self.wide.names}), *self.wide[1:])
         return Wiring(reads, (*program.tracks, *program.stores), clocks, events, True, None, hooks, loose, loosened)
 
     def start(self, who: Any) -> Any:

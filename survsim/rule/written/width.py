@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from survsim.notation.time import MINUTE
+from survsim.notation.time import DAY, MINUTE
 from survsim.rule.loose import MAX_LOOSE
 from survsim.rule.views import Who
 from survsim.rule.written.actions import Action
 from survsim.rule.written.bounds import span
 from survsim.rule.written.clauses import Clause, found_in
 from survsim.rule.written.names import BODY
-from survsim.rule.written.nodes import COMPARISONS, NUMBER, TRUTH, Node, constant, is_rolled, names_in, walk
+from survsim.rule.written.nodes import COMPARISONS, NUMBER, TRUTH, Node, is_rolled, names_in, walk
 from survsim.rule.written.program import Program
 
 WIDE, MANY = 12, 200  # values of one counter or track that dice change, and combinations of such wide ones
@@ -23,11 +24,17 @@ MAX_FALLS = 500  # of one clause's dice, since each pauses apart
 SHORTEST_INTERVAL = 10 * MINUTE  # since loose values cannot be folded
 
 
-def best_kept_loose(program: Program, members: Sequence[Who]) -> tuple[str, ...]:
+class Wide(NamedTuple):
+    names: tuple[str, ...]
+    combinations: float
+    interval: float
+
+
+def best_kept_loose(program: Program, members: Sequence[Who]) -> Wide | None:
     kept, clauses = may_be_loose(program), program.written.clauses
     widths = {name: min(program.ceilings.get(name, math.inf), _width(name, program, members)) for name in kept}
     if not all(map(_suits, clauses)) or any(widths[name] > RUNAWAY for name in kept if name not in program.falls):
-        return ()
+        return None
     by_dice = {
         action.name
         for clause in clauses
@@ -39,8 +46,8 @@ def best_kept_loose(program: Program, members: Sequence[Who]) -> tuple[str, ...]
         spread = [widths[name] for name in names if name in by_dice]
         # One value alone is quicker in a table, however wide.
         if len(spread) > 1 and math.prod(spread) > many and _hides_enough(program, names):
-            return names
-    return ()
+            return Wide(names, math.prod(spread), min(map(_interval, clauses)))
+    return None
 
 
 def may_be_loose(program: Program) -> list[str]:
@@ -62,13 +69,15 @@ def _suits(clause: Clause) -> bool:
         spans = [(1, 20) if names_in(node) else span(node, ()) for node in nodes if is_rolled(node)]
         return math.prod(high - low + 1 for low, high in spans)
 
-    if clause.every and not names_in(clause.every) and span(clause.every, ())[0] < SHORTEST_INTERVAL:
-        return False
     branches = [clause.success, clause.failure, *(row.actions for row in clause.on + clause.margin)]
     falls = max(ways(action.amount for action in (*branch, *clause.do)) for branch in branches)
     if clause.roll and clause.needs_total:
         falls *= ways([clause.roll.args[0] if clause.roll.op in COMPARISONS else clause.roll])
-    return falls <= MAX_FALLS
+    return falls <= MAX_FALLS and _interval(clause) >= SHORTEST_INTERVAL
+
+
+def _interval(clause: Clause) -> float:
+    return span(clause.every, ())[0] if clause.every and not names_in(clause.every) else DAY
 
 
 def _width(name: str, program: Program, members: Sequence[Who]) -> float:
@@ -78,15 +87,28 @@ def _width(name: str, program: Program, members: Sequence[Who]) -> float:
     met = [part for part in parts if part.op in (*COMPARISONS, "min", "max") and name in names_in(part)]
     limits = [node for other, node in script.limits if other == name]
     if limits and name not in BODY:
-        met = limits
-    elif any(len(names_in(node).intersection(may_be_loose(program))) > 1 for node in met):
-        met.append(constant(ADRIFT))
-    return _largest_in([*met, _start(name, program)], program, members)
+        return _largest_in([*limits, _start(name, program)], program, members)
+    width = _largest_in([*met, _start(name, program)], program, members)
+    meets_another = any(len(names_in(node).intersection(may_be_loose(program))) > 1 for node in met)
+    return ADRIFT if meets_another and width <= WIDE else width
 
 
 def _is_huge(name: str, program: Program, members: Sequence[Who]) -> bool:
-    steps = [action.amount for action in found_in(program.written, Action) if action.name == name]
-    return _largest_in([*steps, _start(name, program)], program, members) > HUGE
+    """Whether it starts or steps very high, or is a counter with no limit that may double and double again."""
+    steps = [action for action in found_in(program.written, Action) if action.name == name]
+    is_bounded = name in program.limits or program.ceilings.get(name, 0) < math.inf
+    if not is_bounded and any(_feeds_on_itself(step, program) for step in steps):
+        return True
+    return _largest_in([*(step.amount for step in steps), _start(name, program)], program, members) > HUGE
+
+
+def _feeds_on_itself(step: Action, program: Program) -> bool:
+    only_lowers = _is_capped(step) if step.verb == "set" else span(step.amount, program.stored)[1] <= 0
+    return not (only_lowers or names_in(step.amount).isdisjoint(program.stored))
+
+
+def _is_capped(step: Action) -> bool:
+    return step.amount.op == "min" and any(arg.op in ("name", "value") for arg in step.amount.args)
 
 
 def _start(name: str, program: Program) -> Node:
