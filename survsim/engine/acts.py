@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from random import Random
 from typing import Any, NamedTuple
 
 from survsim.engine.arrays import Numbered
-from survsim.engine.positions import Trace
+from survsim.engine.positions import Front, Trace
 from survsim.errors import InputError
 from survsim.rule.base import Rule
-from survsim.rule.dice import Amount, Change, Dice, Falls, Rolled, replay
+from survsim.rule.dice import Amount, Change, Dice, Falls, Rolled, play_once, replay
 from survsim.rule.events import Event
 from survsim.rule.loose import Paused, Slate
 from survsim.rule.stages import Ended, Rung, Stage
+
+MANY_FALLS, FEW_FALLS = 40, 8
 
 
 class Act(NamedTuple):
@@ -31,6 +34,18 @@ class Fall(NamedTuple):
     trace: int
 
 
+class Scouting(NamedTuple):
+    """Scouts go far for little work, by following only a few of the ways that things can go."""
+
+    random: Random
+    paths: int  # through each row
+
+    def follow(self, front: Front) -> Front:
+        ends = self.random.choices(list(front), list(front.values()), k=self.paths)
+        share = sum(front.values()) / self.paths
+        return {end: share * ends.count(end) for end in ends}
+
+
 class Acts:
     """An act that does not look at its clocks is replayed once, whatever they and the tracks stand at."""
 
@@ -38,15 +53,26 @@ class Acts:
         self.traces = Numbered(Trace())
         self._tracks, self._stores, self._is_loose, self._logged = tracks, stores, is_loose, logged
         self._known: dict[Act, list[Fall]] = {}
+        self._lavish: set[str | Event] = set()  # the methods that have fallen in many ways
 
-    def falls(self, rule: Rule, act: Act, timers: Mapping[str, int | None]) -> list[Fall]:
-        falls = self._known.get(act)
-        if falls is None:
-            played = list(replay(self._player(rule, act), timers, self._logged, act.fallen))
-            falls = [self._fall(act, state, dice) for state, dice in played]
-            if not any(dice.saw_clocks for _, dice in played):
-                self._known[act] = falls
-        return falls
+    def falls(
+        self, rule: Rule, act: Act, timers: Mapping[str, int | None], scouting: Scouting | None
+    ) -> tuple[list[Fall], bool]:
+        """Its falls, and whether those are all of them. Of very many, scouts take a few at random."""
+        if known := self._known.get(act):
+            return known, True
+        play, falls, saw_clocks = self._player(rule, act), [], False
+        if scouting and act.method in self._lavish:
+            played = [play_once(play, timers, act.fallen, scouting.random) for _ in range(FEW_FALLS)]
+            return [self._fall(act, *one)._replace(chance=1 / FEW_FALLS) for one in played], False
+        for state, dice in replay(play, timers, self._logged, act.fallen):
+            falls.append(self._fall(act, state, dice))
+            saw_clocks |= dice.saw_clocks
+        if len(falls) > MANY_FALLS:
+            self._lavish.add(act.method)
+        if not saw_clocks:
+            self._known[act] = falls
+        return falls, True
 
     def _player(self, rule: Rule, act: Act) -> Any:
         name, arguments = ("befall", (act.method,)) if isinstance(act.method, Event) else (act.method, ())

@@ -3,14 +3,13 @@
 A crowd meets new states slowly, since it fills in all that lies near before it moves on. A few parties run ahead.
 """
 
-from collections import Counter
 from functools import cache, partial
 from random import Random
 
+from survsim.engine.acts import Scouting
 from survsim.engine.ledger import Brief
 from survsim.engine.pace import too_often
 from survsim.engine.plan import Plan
-from survsim.engine.positions import Front
 from survsim.engine.sample import Sample
 from survsim.engine.shelf import Tables
 from survsim.engine.steps import MAX_STATES
@@ -63,14 +62,9 @@ def _walk(plan: Plan, characters: int, paths: int) -> int:
     scouts.longest_row = DAY
     try:
         for table in own.tables:
-            table.steps.follow = partial(_some_of, Random(characters), paths)
+            table.steps.scouting = Scouting(Random(characters), paths)
         Walk(own, scouts, Brief(own)).run()
     finally:
         for table in own.tables:
-            table.steps.follow = None
+            table.steps.scouting = None
     return max(len(table.steps.met) for table in own.tables)
-
-
-def _some_of(random: Random, paths: int, front: Front) -> Front:
-    ends = Counter(random.choices(list(front), list(front.values()), k=paths))
-    return {end: sum(front.values()) * times / paths for end, times in ends.items()}

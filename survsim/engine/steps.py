@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from operator import add
 from typing import Any
 
-from survsim.engine.acts import Act, Acts, summed
+from survsim.engine.acts import Act, Acts, Scouting, summed
 from survsim.engine.arrays import Numbered
 from survsim.engine.positions import GONE, Front, Moves, Pause, Phase, Position, Situation, Trace
-from survsim.errors import InputError
+from survsim.errors import InputError, SurvsimError
 from survsim.notation.time import DAY
 from survsim.rule.base import PartyRule, Rule
 from survsim.rule.dice import Amount, Change
@@ -41,7 +41,7 @@ class Steps:
         self.waits: list[int | None] = [None]
         self.traces = self._acts.traces
         self.on_many_states: Callable[[], None] | None = None
-        self.follow: Callable[[Front], Front] | None = None  # what scouts keep of each front
+        self.scouting: Scouting | None = None
         self.met: set[tuple[Any, ...]] = set()  # positions, but for their clocks
         self._acted: dict[tuple[int, Any, Any], Moves] = {}
         self._sort_keys: dict[Any, tuple[Any, ...]] = {}
@@ -71,9 +71,9 @@ class Steps:
         return index
 
     def _count(self, new: Position) -> None:
-        if self.follow or len(self.met) < MANY_STATES:
+        if self.scouting or len(self.met) < MANY_STATES:
             self.met.add((new.state, new.tracks, new.pause, new.reading if self.wiring.loose else None))
-            if len(self.met) == MANY_STATES and self.on_many_states and not self.follow:
+            if len(self.met) == MANY_STATES and self.on_many_states and not self.scouting:
                 self.on_many_states()
         # A vast machine is tabled only for a few parties.
         if max(len(self._sort_keys), len(self.met)) > MAX_STATES and not self.wiring.is_vast:
@@ -104,7 +104,7 @@ class Steps:
             front = self._then(front, situation, "morning")
         pending: dict[int, Front] = {0: front}
         done: Front = defaultdict(float)
-        work, follow = 0, self.follow if phase.span else None
+        work, follow = 0, self.scouting.follow if self.scouting and phase.span else None
         while pending:
             now = min(pending)
             front = pending.pop(now)
@@ -165,7 +165,11 @@ class Steps:
             noted = reading if reading is None or "wake" in self.wiring.hooks else True
             if noted == position.reading:
                 return [self._restaged(index, reading)]
-            index = self.number(position._replace(timers=self._timers_on_waking(position, reading), reading=noted))
+            index = self.number(
+                Position(
+                    position.state, self._timers_on_waking(position, reading), position.tracks, position.stage, noted
+                )
+            )
             if reading is None or "wake" not in self.wiring.hooks:
                 return [self._restaged(index, reading)]
             cue = "wake"
@@ -183,10 +187,10 @@ class Steps:
     def _timers_on_waking(self, position: Position, reading: Any) -> tuple[int | None, ...]:
         if reading is None and self.wiring.watchful:
             return (None,) * len(position.timers)
-        timers = list(position.timers)
-        if position.reading is None and self._step is not None and timers[self._step] is None:
-            timers[self._step] = int(self.rule.interval())
-        return tuple(timers)
+        timers, step = position.timers, self._step
+        if position.reading is None and step is not None and timers[step] is None:
+            return (*timers[:step], int(self.rule.interval()), *timers[step + 1 :])
+        return timers
 
     def _restaged(self, index: int, reading: Any) -> tuple[float, int, int]:
         position = self.positions.values[index]
@@ -213,18 +217,21 @@ class Steps:
             method = self.wiring.clocks[position.timers.index(0)]
             timers[method] = int(self.rule.interval()) if method == "step" else None
         moves = []
+        unwound = tuple(timers.values())
         act = Act(method, position.state, readings, fallen)
-        for chance, state, wound, changes, trace in self._acts.falls(self.rule, act, timers):
+        falls, are_all = self._acts.falls(self.rule, act, timers, self.scouting)
+        for chance, state, wound, changes, trace in falls:
             tracks = self._changed(position.tracks, changes) if changes else position.tracks
             if type(state) is Paused:
                 end = self.number(position._replace(timers=(), pause=Pause(start, first_cue, readings, *state.args)))
             elif isinstance(state, Ended):
                 end = self._staged(Position(None, (), tracks, over=True), self.traces[trace].stages[0][1])
             else:
-                clocks = tuple((timers | wound if wound else timers).values())
+                clocks = tuple((timers | wound).values()) if wound else unwound
                 end = self.number(Position(state, clocks, tracks, position.stage, position.reading))
             moves.append((chance, end, trace))
-        self._acted[index, reading, cue] = moves
+        if are_all:
+            self._acted[index, reading, cue] = moves
         return moves
 
     def _changed(self, before: tuple[int, ...], changes: tuple[Change, ...]) -> tuple[int, ...]:
@@ -244,6 +251,10 @@ def building_tables() -> Iterator[None]:
     gc.disable()
     try:
         yield
+    except SurvsimError:
+        gc.freeze()  # and so a refusal need not wait for a search of it all
+        gc.unfreeze()
+        raise
     finally:
         if was_collecting:
             gc.enable()

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from survsim.rule.loose import MAX_LOOSE
 from survsim.rule.stages import Stage
 from survsim.rule.written.actions import Action
 from survsim.rule.written.bounds import HIGHEST_SCORE, ceiling, span
@@ -85,9 +86,13 @@ class Program:
         self.whole = {name for name in self.outside if name in scope and _is_whole(scope[name])} - {"down"}
         self._in_columns = self.whole.difference(self._changing).union(loose)
         limits = tuple((name, self._quoted(name, node)) for name, node in script.limits)
-        self.script: Script = rewritten(
-            rewritten(script._replace(limits=limits), self._deferred, Action), self._sensing
-        )
+        gauged = rewritten(rewritten(script._replace(limits=limits), self._deferred, Action), self._gauging)
+        uses = [*found_in(gauged, Node), *(node for clause in gauged.clauses for node in _totals(clause))]
+        for slot, node in self.gauges.items():  # past some value, a gauge may make no further difference
+            most = ceiling(slot, uses, floored, raised, highest)
+            if node.kind != TRUTH and most < MAX_LOOSE:
+                self.gauges[slot] = Node("min", NUMBER, (node, constant(int(most))))
+        self.script: Script = rewritten(gauged, self._sensing)
         self.limits = dict(self.script.limits)
         self.orders = list(script.orders)
         self.slots = (*self.gauges, *self.sensed, *self.stored)  # a reading's values, then a state's
@@ -115,12 +120,15 @@ class Program:
     def _deferred(self, action: Action) -> Action:
         return action._replace(amount=self._quoted(action.name, action.amount))
 
+    def _gauging(self, node: Node) -> Node:
+        if self._is_gauge(node):
+            return _slot(self._as_the_engine_names(node), self.gauges, "gauge ")
+        return node._replace(args=tuple(map(self._gauging, node.args)))
+
     def _sensing(self, node: Node) -> Node:
         names = names_in(node)
         if not names:
             return node
-        if self._is_gauge(node):
-            return _slot(self._as_the_engine_names(node), self.gauges, "gauge ")
         may_fail = any(part.op == "/" and part.args[1] != constant(part.args[1].value) for part in walk(node))
         if is_rolled(node) or may_fail or names & self._changing or not names <= set(self.outside):
             return node._replace(args=tuple(map(self._sensing, node.args)))

@@ -59,7 +59,9 @@ def may_be_loose(program: Program) -> list[str]:
 
 def _hides_enough(program: Program, names: tuple[str, ...]) -> bool:
     gauges = program.fitted(names).gauges.values()
-    return len(gauges) <= MAX_GAUGES and sum(node.kind != TRUTH for node in gauges) < len(names)
+    numbers = [node for node in gauges if node.kind != TRUTH]
+    few_values = math.prod(span(node, ())[1] + 1 for node in numbers) < MANY
+    return len(gauges) <= MAX_GAUGES and (few_values or len(numbers) < len(names))
 
 
 def _suits(clause: Clause) -> bool:
