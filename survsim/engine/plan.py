@@ -20,6 +20,8 @@ from survsim.rule.loose import VAST
 from survsim.rule.views import Party
 from survsim.scenario.journey import Journey, Occasion, as_at_start
 
+MOST_RUNAWAY_TURNS = 1000
+
 
 class Plan:
     def __init__(
@@ -115,6 +117,8 @@ class Plan:
         if not (loosened := part.wiring().loosened):
             return part
         turns = sum(leg.seconds for leg in self.journey.legs) / loosened.interval
+        if loosened.runs_away and turns > MOST_RUNAWAY_TURNS:
+            return part  # whose table soon meets its limit
         return loosened.rule if loosened.combinations > max(self.tabled_up_to, min(turns, VAST)) else part
 
     def _by_member(self, by_group: list[int]) -> Array:

@@ -41,7 +41,7 @@ class Wiring(NamedTuple):
 
     @property
     def is_vast(self) -> bool:
-        return self.loosened is not None and self.loosened.combinations > VAST
+        return self.loosened is not None and self.loosened.combinations > VAST and not self.loosened.runs_away
 
 
 class Rule(Fields):

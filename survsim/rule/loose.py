@@ -42,6 +42,7 @@ class Loosened(NamedTuple):
     rule: "Rule"
     combinations: float  # of those values, at a guess
     interval: float  # the least time between its turns
+    runs_away: bool  # a value matters so far up that it seems to have no bound
 
 
 class Paused(Exception):
@@ -54,9 +55,15 @@ class Slate:
     def __init__(self, dice: "Dice", readings: Sequence[Any]) -> None:
         self._dice, self._readings = dice, list(readings)
         self.updates: tuple[Update, ...] = ()
+        self._spent: list[int] = []
+
+    def spend_last_roll(self) -> None:
+        """It went into an update and nothing else, so acts that differ only in it can share a pause."""
+        self._spent.append(len(self._dice._falls()) - 1)
 
     def look(self) -> Any:
         if not self._readings:
-            raise Paused(self._dice._falls())
+            falls = enumerate(self._dice._falls())
+            raise Paused(tuple([(0 if roll in self._spent else taken, ways) for roll, (taken, ways) in falls]))
         self.updates, self._dice.probability = (), 1.0  # all this has happened already
         return self._readings.pop(0)

@@ -79,7 +79,7 @@ def keeping_loose(monkeypatch, wanted):
 
     def chosen(program, members):
         names = tuple(name for name in width.may_be_loose(program) if name in wanted)
-        return width.Wide(names, 10**6, 3600) if names else None
+        return width.Wide(names, 10**6, 3600, False) if names else None
 
     monkeypatch.setattr(ruleset, "best_kept_loose", chosen)
 
@@ -152,7 +152,8 @@ def test_a_story_still_tells_what_each_roll_does_to_a_loose_track():
         ({"do": "a += 1d6; b += 1d6", "ends": {"dead": "a >= 4 and b >= 4"}}, False),
         ({"do": "a += 1d6; b += 1", "ends": {"dead": "a >= 900 or b >= 3"}}, False),
         ({"do": "a += 1d6 - 3; b += 1d6 - 3", "ends": {"dead": "a > b + 5"}}, True),
-        ({"do": "a += 1d6; b += 1d6", "ends": {"dead": "a + b >= 100000"}}, False),
+        ({"do": "a += 1d6; b += 1d6", "ends": {"dead": "a + b >= 100000"}}, True),
+        ({"do": "a += 1d6; b += 1d6", "every": "10 minutes", "ends": {"dead": "a + b >= 100000"}}, False),
         ({"do": "a = d200; b = d200; die if a > b; end safe"}, False),
         ({"do": "a += 1d6; b += 1", "ends": {"dead": "a >= 40 and b >= 40"}}, False),
         ({"do": "a += 1d6; b += 1d6", "every": "1 minute", "ends": {"dead": "a >= 40 and b >= 40"}}, False),
@@ -160,7 +161,7 @@ def test_a_story_still_tells_what_each_roll_does_to_a_loose_track():
     ],
 )
 def test_only_several_wide_values_are_kept_loose(keys, loose):
-    assert is_loose(survsim.Scenario(duration="3 days", rules={"house": {"start": {"a": 0, "b": 0}} | keys})) == loose
+    assert is_loose(survsim.Scenario(duration="10 days", rules={"house": {"start": {"a": 0, "b": 0}} | keys})) == loose
 
 
 @pytest.mark.parametrize(("hp", "days", "loose"), [(16, 5, True), (16, 365, False), (60, 365, True)])

@@ -62,7 +62,6 @@ class Program:
         floored = {*counters, "rolls", *STAGE_TRACKS, "fatigue", "exhaustion"}
         raises = [action for action in actions if action.verb == "set" or span(action.amount, floored)[1] > 0]
         falls = {action.name for action in actions if action.verb == "add" and span(action.amount, floored)[0] < 0}
-        self.falls = falls | set(script.changes("set"))
         reset = {*script.changes("set"), *self.limits, *(by_events & used)}
         self.tallies = {name for name in counters if name not in reset and (name not in used or name not in falls)}
         self.stored = [name for name in counters if name in used or name not in self.tallies]

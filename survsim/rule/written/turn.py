@@ -196,7 +196,10 @@ class Turn:
             if self.ending is not None or not self._value(only_if):
                 continue
             if verb in ("add", "set"):
-                self._change(verb, name, self._value(amount, name))
+                value = self._value(amount, name)
+                if name in self.program.loose and isinstance(evaluate(amount, self.values), Spread):
+                    self.dice.slate.spend_last_roll()
+                self._change(verb, name, value)
             elif verb == "stock":
                 self.dice.add(name, added := self._value(amount, name))
                 if name in self.values:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from survsim.notation.time import DAY, MINUTE
-from survsim.rule.loose import MAX_LOOSE
+from survsim.rule.loose import MAX_LOOSE, VAST
 from survsim.rule.views import Who
 from survsim.rule.written.actions import Action
 from survsim.rule.written.bounds import span
@@ -17,10 +17,10 @@ from survsim.rule.written.program import Program
 WIDE, MANY = 12, 200  # values of one counter or track that dice change, and combinations of such wide ones
 FAR_TOO_MANY = 5000  # combinations of all that dice change
 ADRIFT = 50  # the guess for a value that is set against another, so that no number bounds it
-RUNAWAY = 5000  # a counter that only rises, and matters this far, stays in the table and soon meets its limit
+RUNAWAY = 5000
 HUGE = MAX_LOOSE // 1000  # a start or a step
 MAX_GAUGES = 16
-MAX_FALLS = 500  # of one clause's dice, since each pauses apart
+MAX_FALLS = 500  # of one clause's dice, since each is applied apart
 SHORTEST_INTERVAL = 10 * MINUTE  # since loose values cannot be folded
 
 
@@ -28,12 +28,13 @@ class Wide(NamedTuple):
     names: tuple[str, ...]
     combinations: float
     interval: float
+    runs_away: bool
 
 
 def best_kept_loose(program: Program, members: Sequence[Who]) -> Wide | None:
     kept, clauses = may_be_loose(program), program.written.clauses
     widths = {name: min(program.ceilings.get(name, math.inf), _width(name, program, members)) for name in kept}
-    if not all(map(_suits, clauses)) or any(widths[name] > RUNAWAY for name in kept if name not in program.falls):
+    if not all(map(_suits, clauses)):
         return None
     by_dice = {
         action.name
@@ -44,9 +45,9 @@ def best_kept_loose(program: Program, members: Sequence[Who]) -> Wide | None:
     for least, many in ((1, FAR_TOO_MANY), (WIDE, MANY)):
         names = tuple(name for name in kept if widths[name] > least and not _is_huge(name, program, members))
         spread = [widths[name] for name in names if name in by_dice]
-        # One value alone is quicker in a table, however wide.
-        if len(spread) > 1 and math.prod(spread) > many and _hides_enough(program, names):
-            return Wide(names, math.prod(spread), min(map(_interval, clauses)))
+        runs_away = any(widths[name] > RUNAWAY for name in names)
+        if math.prod(spread) > (many if len(spread) > 1 else VAST) and _hides_enough(program, names, runs_away):
+            return Wide(names, math.prod(spread), min(map(_interval, clauses)), runs_away)
     return None
 
 
@@ -57,11 +58,11 @@ def may_be_loose(program: Program) -> list[str]:
     ]
 
 
-def _hides_enough(program: Program, names: tuple[str, ...]) -> bool:
+def _hides_enough(program: Program, names: tuple[str, ...], runs_away: bool) -> bool:
     gauges = program.fitted(names).gauges.values()
     numbers = [node for node in gauges if node.kind != TRUTH]
     few_values = math.prod(span(node, ())[1] + 1 for node in numbers) < MANY
-    return len(gauges) <= MAX_GAUGES and (few_values or len(numbers) < len(names))
+    return len(gauges) <= MAX_GAUGES and (few_values or (len(numbers) < len(names) and not runs_away))
 
 
 def _suits(clause: Clause) -> bool:
