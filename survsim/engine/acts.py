@@ -1,6 +1,6 @@
 """Replays one act of a rule over every way that its dice can fall."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from random import Random
 from typing import Any, NamedTuple
@@ -14,7 +14,8 @@ from survsim.rule.events import Event
 from survsim.rule.loose import Paused, Slate
 from survsim.rule.stages import Ended, Rung, Stage
 
-MANY_FALLS, FEW_FALLS = 40, 8
+MANY_FALLS, FEW_FALLS = 40, 8  # of one act
+WORTH_SAMPLING = 60_000  # falls of one method's acts that had many
 
 
 class Act(NamedTuple):
@@ -53,7 +54,7 @@ class Acts:
         self.traces = Numbered(Trace())
         self._tracks, self._stores, self._is_loose, self._logged = tracks, stores, is_loose, logged
         self._known: dict[Act, list[Fall]] = {}
-        self._lavish: set[str | Event] = set()  # the methods that have fallen in many ways
+        self._lavish: Counter[str | Event] = Counter()
 
     def falls(
         self, rule: Rule, act: Act, timers: Mapping[str, int | None], scouting: Scouting | None
@@ -62,14 +63,14 @@ class Acts:
         if known := self._known.get(act):
             return known, True
         play, falls, saw_clocks = self._player(rule, act), [], False
-        if scouting and act.method in self._lavish:
+        if scouting and self._lavish[act.method] > WORTH_SAMPLING:
             played = [play_once(play, timers, act.fallen, scouting.random) for _ in range(FEW_FALLS)]
             return [self._fall(act, *one)._replace(chance=1 / FEW_FALLS) for one in played], False
         for state, dice in replay(play, timers, self._logged, act.fallen):
             falls.append(self._fall(act, state, dice))
             saw_clocks |= dice.saw_clocks
         if len(falls) > MANY_FALLS:
-            self._lavish.add(act.method)
+            self._lavish[act.method] += len(falls)
         if not saw_clocks:
             self._known[act] = falls
         return falls, True

@@ -10,7 +10,8 @@ from survsim.engine import acts, machines, pace, scout, steps
 
 @pytest.fixture
 def replays(monkeypatch):
-    made, replay = [], acts.replay
+    made, replay, play_once = [], acts.replay, acts.play_once
+    monkeypatch.setattr(acts, "play_once", lambda *arguments: made.append(1) or play_once(*arguments))
 
     def counted(*arguments):
         for fall in replay(*arguments):
@@ -44,12 +45,17 @@ class Hoards(survsim.Rule):
         return state
 
 
-@pytest.mark.parametrize(("rule", "most"), [(Wanders(), 90_000), (Hoards(), 40_000)], ids=["states", "tracks"])
+class Lurches(Wanders):
+    def step(self, state, reading, dice):
+        return self.State(tuple(max(0, place + dice.roll("d20") - 10) for place in state.places[:2]))
+
+
+@pytest.mark.parametrize(("rule", "most"), [(Wanders(), 90_000), (Hoards(), 40_000), (Lurches(), 150_000)])
 def test_values_that_spread_are_found_by_scouts(rule, most, replays):
     scenario = survsim.Scenario(duration="30 days", rules=[rule], party={"name": "A", "count": 4})
     with pytest.raises(survsim.RuleError, match=rf"{rule.label}.*20,000 states"):
         survsim.simulate(scenario, rng=1)
-    assert len(replays) < most  # the crowd alone takes over 100,000
+    assert len(replays) < most
 
 
 def test_scouts_change_no_result(monkeypatch):

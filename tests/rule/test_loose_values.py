@@ -3,6 +3,7 @@
 import random
 import re
 
+import numpy as np
 import pytest
 
 import survsim
@@ -41,7 +42,10 @@ def rule_file(rng, for_party):
         return [f"{deed} if {usable(CONDITIONS)}" if rng.random() < 0.25 else deed for deed in deeds]
 
     def part():
-        keys = {"roll": pick(["d6 >= 4", "d6 >= 2 + a", "d4 + b > 2 + rolls"]), "failure": actions()}
+        keys = {
+            "roll": pick(["d6 >= 4", "d6 >= 2 + a", "d4 >= 2 * a + b", "d4 <= b", "d4 + b > 2 + rolls"]),
+            "failure": actions(),
+        }
         keys = pick([keys, keys | {"success": actions()}, {"do": actions()}])
         keys |= pick([{"every": usable(TIMES)}] * 3 + [{"after": usable(TIMES)}, {"event": "bite"}])
         keys |= pick([{}, {"when": usable(CONDITIONS, ())}])
@@ -167,6 +171,14 @@ def test_only_several_wide_values_are_kept_loose(keys, loose):
 @pytest.mark.parametrize(("hp", "days", "loose"), [(16, 5, True), (16, 365, False), (60, 365, True)])
 def test_a_modest_table_is_kept_for_a_long_journey(hp, days, loose):
     assert is_loose(dry_spells(hp, days)) == loose
+
+
+def test_a_gauge_stops_where_a_roll_becomes_hopeless():
+    rule = {"start": {"a": 0, "b": 0}, "roll": "d20 >= a", "failure": "b += 1d6", "do": "a += 1d6 - 1; a -= 1"}
+    rule["ends"] = {"dead": "b >= 300 or a >= 300"}
+    plan = Plan(survsim.Scenario(duration="60 days", rules={"house": rule}).journey, Tables())
+    gauge = next(gauge for gauge in plan.machines[0].wiring.loose.gauges if gauge.node.op == "min")
+    assert gauge.of({"a": np.array([0, 20, 21, 250])}).tolist() == [0, 20, 21, 21]
 
 
 def test_a_counter_may_double_past_the_limit_of_a_loose_value():
