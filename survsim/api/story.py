@@ -68,7 +68,7 @@ class Story(Shown):
 
 
 def story(scenario: Source, luck: str = "typical", rng: Rng = None) -> Story:
-    """Play a few hundred parties and tell of one: "typical", "lucky" or "disaster". One seed gives one story."""
+    """Play up to a few hundred parties and tell of one: "typical", "lucky" or "disaster". One seed gives one story."""
     luck = match(str(luck), tuple(LUCKS), "luck")
     scenario, seed = as_scenario(scenario), as_seed(rng)
     plan = Plan(scenario.journey, Tables(), logged=True)

@@ -12,7 +12,7 @@ from survsim.engine.pace import too_often
 from survsim.engine.plan import Plan
 from survsim.engine.sample import Sample
 from survsim.engine.shelf import Tables
-from survsim.engine.steps import MAX_STATES
+from survsim.engine.steps import MAX_STATES, building_tables
 from survsim.engine.table import Table
 from survsim.engine.walk import Walk
 from survsim.notation.time import DAY
@@ -44,6 +44,7 @@ def _set_the_pace(journey: Journey) -> None:
     Walk(plan, Sample(plan.size, 1, 0, 0), Brief(plan)).run()
 
 
+@building_tables()
 def _scout(plan: Plan) -> None:
     """Send more for as long as they look likely to meet the limit."""
     plan = Plan(plan.journey, Tables()) if plan.tabled_up_to > VAST else plan

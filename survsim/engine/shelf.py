@@ -13,6 +13,7 @@ class Tables:
     """The tables of one call. A sweep or an explorer keeps one for all its points; none outlives its call."""
 
     MOST_KEPT = 64  # settings of one rule, so that a long sweep of a knob cannot fill memory
+    MOST_POSITIONS = 30_000  # in the older settings' tables, at 5 to 15 KB each
 
     def __init__(self) -> None:
         self.codes = Codes()
@@ -29,4 +30,7 @@ class Tables:
 
     def table(self, rule: Rule, layout: Layout) -> Table:
         table: Table = self.kept((type(rule), layout), rule, lambda: Table(rule, layout, self.codes))
+        shelf = self._kept[type(rule), layout]
+        while len(shelf) > 2 and sum(len(older.steps.positions) for _, older in shelf[:-2]) > self.MOST_POSITIONS:
+            del shelf[0]
         return table

@@ -12,7 +12,6 @@ from survsim.engine.machines import EVERYONE, Machine, Machines
 from survsim.engine.pace import Pace
 from survsim.engine.plan import Plan
 from survsim.engine.relay import deliver, pick_out
-from survsim.engine.steps import building_tables
 from survsim.engine.stores import Stores
 from survsim.errors import RuleError
 from survsim.notation.time import DAY
@@ -34,7 +33,6 @@ class Walk:
         # How far each may run in one row. It shrinks when a row proves too large.
         self._longest = {machine: crowd.longest_row for machine in self.clocked if machine.joined.can_fold}
 
-    @building_tables()
     def run(self, reached: Callable[[int], None] | None = None) -> None:
         """`reached` is told each time that the walk gets to."""
         points = self.plan.points

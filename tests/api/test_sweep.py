@@ -10,6 +10,7 @@ import survsim
 from survsim.analysis import evaluate
 from survsim.analysis.spans import listed
 from survsim.engine.plan import Plan
+from survsim.engine.shelf import Tables
 from survsim.engine.table import Table
 
 
@@ -105,3 +106,13 @@ def test_varying_what_no_rule_uses_is_reported():
 def test_bad_input(vary, message):
     with pytest.raises(survsim.InputError, match=message):
         survsim.sweep(desert(), vary)
+
+
+def test_large_tables_are_dropped_sooner(monkeypatch):
+    monkeypatch.setattr(Tables, "MOST_POSITIONS", 100)
+    tables = Tables()
+    bench = evaluate.Bench(seed=0, parties=200, method="simulate", tables=tables)
+    settings = [survsim.example().set({"rules.deadlands.every": f"{hours} hours"}) for hours in (12, 8, 6, 4, 12)]
+    tallies = bench.evaluate(settings).tallies
+    assert tallies[0] == tallies[-1]
+    assert max(len(shelf) for shelf in tables._kept.values() if isinstance(shelf[0][1], Table)) == 2
