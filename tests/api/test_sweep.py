@@ -112,7 +112,7 @@ def test_large_tables_are_dropped_sooner(monkeypatch):
     monkeypatch.setattr(Tables, "MOST_POSITIONS", 100)
     tables = Tables()
     bench = evaluate.Bench(seed=0, parties=200, method="simulate", tables=tables)
-    settings = [survsim.example().set({"rules.deadlands.every": f"{hours} hours"}) for hours in (12, 8, 6, 4, 12)]
+    settings = [survsim.example().set({"rules.deadlands.every": f"{hours} hours"}) for hours in (12, 10, 8, 6, 12)]
     tallies = bench.evaluate(settings).tallies
     assert tallies[0] == tallies[-1]
     assert max(len(shelf) for shelf in tables._kept.values() if isinstance(shelf[0][1], Table)) == 2
