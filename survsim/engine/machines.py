@@ -39,7 +39,7 @@ class Machine:
     column: str
     of_party: bool
     seen: int = 0  # the time at which its positions hold
-    due: int | None = NEVER  # no clock acts sooner in any party; None until worked out
+    due: int | None = NEVER  # when its next clock acts in any party; None until worked out
     stale: bool = False  # what it senses has changed since it last looked
     begun: bool = False
     morning: bool = False
@@ -239,3 +239,4 @@ class Machines:
             self.ledger.left_stages(other.table, flat, crowd.at(other.column, flat), times)
         for other in told:
             crowd.own(other.column, crowd.size)[flat] = GONE
+            other.due = None if other.due != NEVER else NEVER

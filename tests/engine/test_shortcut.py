@@ -45,3 +45,13 @@ def test_playing_only_those_who_act_changes_no_result(source, monkeypatch):
         result = survsim.simulate(scenario, 500, rng=4)
         results.append((result.to_dict(), result.stages().to_dict(), result.stores().to_dict()))
     assert results[0] == results[1]
+
+
+@pytest.mark.filterwarnings("ignore:Not used")
+def test_it_changes_none_where_a_death_stops_another_rules_clock(monkeypatch):
+    scenario = survsim.example().with_rules("savage-worlds", "pathfinder-2e").set({"party.hp": 45})
+    results = []
+    for threshold in (2, 10**9):
+        monkeypatch.setattr(sample, "WORTH_A_SHORTCUT", threshold)
+        results.append([survsim.simulate(scenario, 20, rng=seed).to_dict() for seed in range(8)])
+    assert results[0] == results[1]
