@@ -211,7 +211,7 @@ def _strays(start: Moment, moves: Moves) -> bool:
         at = at if isinstance(at, Moment) else start
         if at not in moves:
             return True
-        at = dice.choices(moves[at], [move.chance for move in moves[at]])[0].to
+        at = _by_chance(dice, moves[at])
     return False
 
 
@@ -229,8 +229,11 @@ def _scout(start: Moment, onward: Callable[[Moment], Iterator[Move]]) -> None:
     at: Moment | str = start
     while isinstance(at, Moment) and at not in met and len(met) < BUDGETS[-1]:
         met.add(at)
-        moves = list(onward(at))
-        at = dice.choices(moves, [move.chance for move in moves])[0].to
+        at = _by_chance(dice, list(onward(at)))
+
+
+def _by_chance(dice: random.Random, moves: list[Move]) -> Moment | str:
+    return dice.choices(moves, [move.chance for move in moves])[0].to
 
 
 def _chain(start: Moment, moves: Moves, cost: Callable[[Move], int]) -> Lasting:

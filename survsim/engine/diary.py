@@ -186,5 +186,5 @@ def _rolls_in(trace: Trace) -> int:
 def affordable(plan: Plan, most: int, least: int) -> int:
     """How many parties to walk roll by roll: fewer as the party, the journey and the rules' tables grow."""
     most //= 8 if any(machine.wiring.is_vast for machine in plan.machines) else 1
-    days = sum(leg.seconds for leg in plan.journey.legs) // DAY + 1
+    days = plan.journey.usual_seconds // DAY + 1
     return max(least, min(most, 200_000 // (plan.size * days)))

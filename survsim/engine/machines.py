@@ -170,13 +170,15 @@ class Machines:
         columns, sends = self.crowd.columns, machine.table.sends
         held = {f"held:{source}": fact(self.plan, self.crowd, source).copy() for source in machine.joined.sways}
         columns |= held
-        topics = latest = self._draw(machine, phase, time, chosen, purpose, sent)
+        latest = self._draw(machine, phase, time, chosen, purpose, sent)
+        topics = dict.fromkeys(latest)
         for _ in range(MAX_PAUSES):
             if "pause" not in latest:
                 for name in held:
                     del columns[name]
-                return list(dict.fromkeys(topics))
-            topics += (latest := self._draw(machine, Phase("resume"), time, EVERYONE, "resume", "sent later"))
+                return list(topics)
+            latest = self._draw(machine, Phase("resume"), time, EVERYONE, "resume", "sent later")
+            topics |= dict.fromkeys(latest)
             if "sent later" in columns:
                 joined = Lookup(lambda first, later: sends(sends[first] + sends[later]))
                 columns[sent] = joined(columns.get(sent, uniform(0)), columns.pop("sent later"))
@@ -189,7 +191,7 @@ class Machines:
             return [crowd.of(fact(self.plan, crowd, source), few) for source in sources]
 
         members = [*sensed(layout.member_sources), *gauges(self.plan, crowd, machine.joined, few)]
-        members += [chosen, *sensed([machine.column])]
+        members += [chosen, crowd.of(crowd.columns[machine.column], few)]
         return machine.table.query(phase, sensed(layout.party_sources), members, few)
 
     def _apply(self, machine: Machine, turn: Turn, counts: dict[int, int], time: int, sent: str) -> int:

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import accumulate
 
@@ -17,7 +17,7 @@ from survsim.engine.wiring import join
 from survsim.notation.time import DAY
 from survsim.rule.base import PartyRule, Rule
 from survsim.rule.loose import VAST
-from survsim.rule.views import Party
+from survsim.rule.views import Party, View
 from survsim.scenario.journey import Journey, Occasion, as_at_start
 
 MOST_RUNAWAY_TURNS = 1000
@@ -98,25 +98,26 @@ class Plan:
         }
         for name, stock in self.finite.items():
             columns[f"store:{name}"] = uniform(in_units(name, stock.carried or 0), np.int64)
+        loose: dict[str, Array] = {}
         for machine, table in zip(self.machines, self.tables, strict=True):
             of_party = isinstance(machine.rule, PartyRule)
             views = [Party({"size": self.size})] if of_party else [as_at_start(group.sheet) for group in groups]
             columns[f"at:{machine.rule.label}"] = self._by_member([table.start(view) for view in views])
             for name in machine.layout.exported:
-                codes = [track_code(name, view._values.get(name, 0)) for view in views]
-                columns[f"track:{name}"] = self._by_member(codes).astype(np.int16)
-        for machine in self.machines:
+                columns[f"track:{name}"] = self._first_codes(name, views).astype(np.int16)
             for name in machine.wiring.loose.names if machine.wiring.loose else ():
-                on_sheet = name in machine.wiring.changes and not isinstance(machine.rule, PartyRule)
-                values = [dict(group.sheet).get(name, 0) if on_sheet else 0 for group in groups]
-                columns[machine.loose_column(name)] = self._by_member([track_code(name, value) for value in values])
-        return columns
+                is_track = name in machine.wiring.changes
+                loose[machine.loose_column(name)] = self._first_codes(name, views) if is_track else uniform(0)
+        return columns | loose  # a loose track needs its 32 bits, though another machine exports it
+
+    def _first_codes(self, track: str, views: Sequence[View]) -> Array:
+        return self._by_member([track_code(track, view._values.get(track, 0)) for view in views])
 
     def _as_played(self, part: Rule) -> Rule:
         """A table costs once for each combination. Loose values cost on every turn, since they cannot be folded."""
         if not (loosened := part.wiring().loosened):
             return part
-        turns = sum(leg.seconds for leg in self.journey.legs) / loosened.interval
+        turns = self.journey.usual_seconds / loosened.interval
         if loosened.runs_away and turns > MOST_RUNAWAY_TURNS:
             return part  # whose table soon meets its limit
         return loosened.rule if loosened.combinations > max(self.tabled_up_to, min(turns, VAST)) else part

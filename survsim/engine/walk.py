@@ -87,9 +87,8 @@ class Walk:
     def _run_clocks(self, start: int, end: int) -> None:
         """Everything that comes due up to and at `end`. Ties go in the order of the machines."""
         machines = self.machines
-        if (
-            lead := self._lead(machines.waking())
-        ) is not None:  # it can wake and run on in one row, once the others have looked
+        lead = self._lead(machines.waking())
+        if lead is not None:  # it can wake and run on in one row, once the others have looked
             for machine in machines.all:
                 if machine is not lead and machine.stale:
                     machines.run(machine, start)

@@ -90,6 +90,11 @@ class Journey:
         return len(self.groups) + len(self.occasions) + sum(len(leg.weather) for leg in self.legs)
 
     @property
+    def usual_seconds(self) -> int:
+        """Its length at the usual pace, with no delay."""
+        return sum(leg.seconds for leg in self.legs)
+
+    @property
     def by_distance(self) -> bool:
         return any(leg.by_distance for leg in self.legs)
 

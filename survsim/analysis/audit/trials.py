@@ -49,7 +49,7 @@ class Trials:
     def __init__(self, scenario: Scenario, tables: Tables, seed: int) -> None:
         journey = scenario.journey
         self.scenario = scenario
-        days = sum(leg.seconds for leg in journey.legs) // DAY + 1
+        days = journey.usual_seconds // DAY + 1
         parties = max(LEAST_PARTIES, min(MOST_PARTIES, CHARACTER_DAYS // (journey.size * days)))
         self.bench = Bench(seed, parties, cheap=SOLVING, tables=tables)
         self._left = DAYS_IN_ALL // (days * max(1, len(journey.parts) // 2))  # trials

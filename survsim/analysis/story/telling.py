@@ -185,7 +185,7 @@ class Telling:
             f"{len(herd := list(animals))} {kind}{'s' * (len(herd) > 1)}"
             for kind, animals in groupby(animal.kind for animal in journey.animals)
         ]
-        length = phrases.span(sum(leg.seconds for leg in journey.legs)) + " at the usual pace" * journey.by_distance
+        length = phrases.span(journey.usual_seconds) + " at the usual pace" * journey.by_distance
         text = f"{party} set{'s' * (journey.size == 1)} out{f' with {phrases.listed(loads)}' if loads else ''}."
         return Line(0, "", f"{text} The journey is {length}.", "start", 1)
 

@@ -66,17 +66,14 @@ class Program:
         self.tallies = {name for name in counters if name not in reset and (name not in used or name not in falls)}
         self.stored = [name for name in counters if name in used or name not in self.tallies]
         raised = {action.name for action in raises}
-        uses = [*found_in(script, Node), *(node for clause in script.clauses for node in _totals(clause))]
+        uses = _uses(script)
         self.ceilings = {
             name: math.inf
             if name in falls or name not in used - set(self.limits)
             else ceiling(name, uses, floored, raised)
             for name in self.stored
         }
-        self.most_rolls = [
-            ceiling("rolls", [*found_in(clause, Node), *_totals(clause)], floored, raised, highest)
-            for clause in script.clauses
-        ]
+        self.most_rolls = [ceiling("rolls", _uses(clause), floored, raised, highest) for clause in script.clauses]
 
         self.stored = [name for name in self.stored if name not in loose]
         self._changing = {*self.tracks, *(name for name in self.stores if name in _stores(scope))} & used
@@ -86,7 +83,7 @@ class Program:
         self._in_columns = self.whole.difference(self._changing).union(loose)
         limits = tuple((name, self._quoted(name, node)) for name, node in script.limits)
         gauged = rewritten(rewritten(script._replace(limits=limits), self._deferred, Action), self._gauging)
-        uses = [*found_in(gauged, Node), *(node for clause in gauged.clauses for node in _totals(clause))]
+        uses = _uses(gauged)
         for slot, node in self.gauges.items():  # past some value, a gauge may make no further difference
             most = ceiling(slot, uses, floored, raised, highest)
             if node.kind != TRUTH and most < MAX_LOOSE:
@@ -147,6 +144,11 @@ def _is_whole(it: Name) -> bool:
 
 def _stores(scope: Scope) -> list[str]:
     return [name for name, it in scope.items() if it.home == "store"]
+
+
+def _uses(piece: Script | Clause) -> list[Node]:
+    """Every expression in it whose value matters."""
+    return [*found_in(piece, Node), *(node for clause in found_in(piece, Clause) for node in _totals(clause))]
 
 
 def _totals(clause: Clause) -> tuple[Node, ...]:
