@@ -118,7 +118,7 @@ def _only_machine(journey: Journey, label: str) -> Rule:
         return machine
     if not machine.program.script.ends and not machine.program.script.changes("end"):
         raise InputError(f'"{label}" has no ending. Give it one, as in ends = {{ dead = "exhaustion >= 6" }}.')
-    return machine.model_copy(update={"alone": True, "wide": None})
+    return machine.model_copy(update={"alone": True, "size": None})
 
 
 def _world(machine: Rule, journey: Journey) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -1,6 +1,5 @@
 """Which changes of stage the rules allow, on this journey or on any other ration."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
@@ -44,7 +43,7 @@ def met(
     slowest = max((rule.interval() for rule, _ in journey.parts), default=DAY) // DAY
     moves = []
     for route, shares in (endless(journey, min(max(30, 15 * slowest), 200)), any_ration(journey)), (journey, {}):
-        prepare(plan := Plan(route, tables, tabled_up_to=math.inf))
+        prepare(plan := Plan(route, tables, unfolded=True))
         moves += wander(plan, shares, affordable(plan, max(10, characters // journey.size), 5))
     return moves
 

@@ -9,9 +9,8 @@ from survsim.engine.arrays import Numbered
 from survsim.engine.positions import Front, Trace
 from survsim.errors import InputError
 from survsim.rule.base import Rule
-from survsim.rule.dice import Amount, Change, Dice, Falls, Rolled, play_once, replay
+from survsim.rule.dice import Amount, Change, Dice, Rolled, play_once, replay
 from survsim.rule.events import Event
-from survsim.rule.loose import Paused, Slate
 from survsim.rule.stages import Ended, Rung, Stage
 
 MANY_FALLS, FEW_FALLS = 40, 8  # of one act
@@ -23,13 +22,12 @@ class Act(NamedTuple):
 
     method: str | Event  # an event goes to `befall`
     state: Any
-    readings: tuple[Any, ...]  # one more for each pause
-    fallen: Falls  # before the last pause
+    reading: Any
 
 
 class Fall(NamedTuple):
     chance: float
-    state: Any  # or an Ended, or a Paused
+    state: Any  # or an Ended
     wound: dict[str, int | None]  # the clocks that it set
     changes: tuple[Change, ...]  # to tracks
     trace: int
@@ -50,9 +48,9 @@ class Scouting(NamedTuple):
 class Acts:
     """An act that does not look at its clocks is replayed once, whatever they and the tracks stand at."""
 
-    def __init__(self, tracks: Collection[str], stores: Collection[str], is_loose: bool, logged: bool) -> None:
+    def __init__(self, tracks: Collection[str], stores: Collection[str], logged: bool) -> None:
         self.traces = Numbered(Trace())
-        self._tracks, self._stores, self._is_loose, self._logged = tracks, stores, is_loose, logged
+        self._tracks, self._stores, self._logged = tracks, stores, logged
         self._known: dict[Act, list[Fall]] = {}
         self._lavish: Counter[str | Event] = Counter()
 
@@ -64,9 +62,9 @@ class Acts:
             return known, True
         play, falls, saw_clocks = self._player(rule, act), [], False
         if scouting and self._lavish[act.method] > WORTH_SAMPLING:
-            played = [play_once(play, timers, act.fallen, scouting.random) for _ in range(FEW_FALLS)]
+            played = [play_once(play, timers, scouting.random) for _ in range(FEW_FALLS)]
             return [self._fall(act, *one)._replace(chance=1 / FEW_FALLS) for one in played], False
-        for state, dice in replay(play, timers, self._logged, act.fallen):
+        for state, dice in replay(play, timers, self._logged):
             falls.append(self._fall(act, state, dice))
             saw_clocks |= dice.saw_clocks
         if len(falls) > MANY_FALLS:
@@ -77,26 +75,14 @@ class Acts:
 
     def _player(self, rule: Rule, act: Act) -> Any:
         name, arguments = ("befall", (act.method,)) if isinstance(act.method, Event) else (act.method, ())
-        method, (reading, *later) = getattr(rule, name), act.readings
+        method, reading = getattr(rule, name), act.reading
 
         def play(dice: Dice) -> Any:
             return act.state if reading is None and not arguments else method(act.state, reading, *arguments, dice)
 
-        def play_or_pause(dice: Dice) -> Any:
-            dice.slate = Slate(dice, later)
-            try:
-                state = play(dice)
-                if dice.slate.updates:
-                    dice.slate.look()
-            except Paused as paused:
-                return Paused(*paused.args)  # without its traceback
-            return state
-
-        return play_or_pause if self._is_loose else play
+        return play
 
     def _fall(self, act: Act, state: Any, dice: Dice) -> Fall:
-        if type(state) is Paused:
-            return Fall(dice.probability, state, {}, (), self.traces(Trace(updates=dice.slate.updates)))
         stages: tuple[tuple[int, Stage], ...] = ()
         if isinstance(state, Ended):
             stages = ((0, Stage(state.name, Rung(state.rung))),)

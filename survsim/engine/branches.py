@@ -1,19 +1,22 @@
 """Every fate of one party at once: each column is a way that things may stand, with its probability."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 import numpy as np
 
 from survsim.engine.arrays import Array, uniform
-from survsim.engine.crowd import Crowd, Stream
+from survsim.engine.crowd import Crowd, Stream, T
 from survsim.engine.kernel import CELLS
 from survsim.engine.table import Query
+from survsim.engine.throwers import EveryWay, Fork
 from survsim.engine.turns import Turn
 from survsim.errors import TooLargeError
+from survsim.rule.batch import Thrower
 
 NEGLIGIBLE = 1e-16  # a branch less likely than this is dropped, and its mass reported
+ACT_WORK = 10_000  # what a batch costs however small it is, in numbers moved
 MAX_HELD = 40_000_000  # numbers in memory at once
 
 
@@ -48,6 +51,31 @@ class Branches(Crowd):
             yield Turn(self, query.table, height, member, table.cells.at(entries)[None])
             if branching and member < height - 1:
                 self._merge()
+
+    def play(
+        self, who: Array, height: int, purpose: str, act: Callable[[Array, Thrower], T]
+    ) -> Iterator[tuple[Array, T]]:
+        self.columns["who"] = who.copy()
+        for member in range(height):
+            rolls: list[str] = []
+            while (parties := self.own("who", height).reshape(height, -1)[member].nonzero()[0]).size:
+                self.spend(ACT_WORK + 2 * parties.size)
+                flat, fallen = parties + member * self.width, [self.own(name, 1).take(parties) for name in rolls]
+                try:
+                    played = act(flat, EveryWay(fallen, parties.size))
+                except Fork as fork:
+                    rolls.append(f"roll {len(rolls)}")
+                    self.columns[rolls[-1]] = self._fork(parties, fork)
+                    continue
+                self.columns["who"][member] = False
+                yield flat, played
+            self._untidy = True
+            if rolls:
+                for name in rolls:
+                    del self.columns[name]
+                self._merge()
+                self._prune()
+        del self.columns["who"]
 
     def pick(self, name: str, odds: Array, height: int, stream: Stream) -> None:
         self.columns[name] = uniform(0)
@@ -116,15 +144,25 @@ class Branches(Crowd):
     def _tells_apart(self, column: Array) -> bool:
         return len(column) > 1 and any((column[group] != column[group][:1]).any() for group in self._alike)
 
-    def _branch(self, firsts: Array, lengths: Array, chances: Array) -> Array:
+    def _fork(self, parties: Array, fork: Fork) -> Array:
+        """How a roll fell in each branch. None is dropped yet, since the act must go the same way when begun again."""
+        firsts, lengths = np.full(self.width, len(fork.chances)), np.ones(self.width, np.intp)
+        firsts[parties], lengths[parties] = fork.firsts, fork.lengths
+        return fork.falls.take(self._branch(firsts, lengths, np.append(fork.chances, 1), least=0), mode="clip")[None]
+
+    def _prune(self) -> None:
+        if self.weights.min() < NEGLIGIBLE:
+            self._branch(np.zeros(self.width, np.intp), np.ones(self.width, np.intp), np.ones(1))
+
+    def _branch(self, firsts: Array, lengths: Array, chances: Array, least: float = NEGLIGIBLE) -> Array:
         """Split each party into the entries of its row, and return the entry of each new one."""
         ends = lengths.cumsum()
         self.spend(int(ends[-1]), 4 * int(ends[-1]))
         parents = np.arange(self.width).repeat(lengths)
         entries: Array = np.arange(ends[-1]) + (firsts - ends + lengths).take(parents)
         weights = self.weights.take(parents) * chances.take(entries)
-        if weights.min() < NEGLIGIBLE:
-            kept = weights >= NEGLIGIBLE
+        if weights.min() < least:
+            kept = weights >= least
             self.pruned += float(weights[~kept].sum())
             parents, entries, weights = parents[kept], entries[kept], weights[kept]
         self._keep(parents, weights)

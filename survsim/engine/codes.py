@@ -95,8 +95,6 @@ class Codes:
                 who |= as_at_start(self.sheets[code])._values
             elif kind == "track":
                 who[name] = track_value(name, code)
-            elif kind == "gauge":
-                day[f"gauge {name}"] = -unsigned(code)
             elif kind == "rung":
                 who |= {"rung": Rung(code), "down": code >= Rung.DOWN}
             elif kind == "portion":

@@ -1,7 +1,8 @@
 """Many parties side by side. A `Sample` draws one fate for each; the solver's `Branches` follows every fate."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,10 +10,12 @@ from survsim.engine.arrays import Array
 from survsim.engine.positions import Phase
 from survsim.engine.table import Few, Query, Table
 from survsim.engine.turns import Turn
+from survsim.rule.batch import Thrower
 from survsim.rule.stages import Rung
 
 _DEAD = np.int8(Rung.DEAD)
 
+T = TypeVar("T")
 Stream = tuple[int, str]  # the time, and what the draw is for
 
 
@@ -71,6 +74,12 @@ class Crowd(ABC):
     @abstractmethod
     def draw(self, query: Query, height: int, stream: Stream) -> Iterator[Turn]:
         """An outcome from each row. The caller applies each turn before it asks for the next."""
+
+    @abstractmethod
+    def play(
+        self, who: Array, height: int, purpose: str, act: Callable[[Array, Thrower], T]
+    ) -> Iterator[tuple[Array, T]]:
+        """Give `act` the flat indices of `who`, and dice. It must change nothing, since it may be begun again."""
 
     @abstractmethod
     def pick(self, name: str, odds: Array, height: int, stream: Stream) -> None:

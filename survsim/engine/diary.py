@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from survsim.engine.arrays import Array
-from survsim.engine.codes import ARRIVED, Portion
+from survsim.engine.codes import ARRIVED, Portion, track_value
 from survsim.engine.crowd import Crowd
 from survsim.engine.ledger import Ledger
 from survsim.engine.outcomes import NEVER
@@ -20,6 +20,7 @@ from survsim.engine.turns import Turn
 from survsim.engine.walk import Walk
 from survsim.notation.time import DAY
 from survsim.rule.base import PartyRule, Rule
+from survsim.rule.columns import Column
 from survsim.rule.dice import Rolled
 from survsim.rule.stages import Rung, Stage
 from survsim.scenario.journey import Items, Occasion
@@ -89,6 +90,7 @@ class Scores(_Watching):
         self.hardship = np.zeros(self.parties, np.int64)  # each member's rung, summed over the dawns
         self.days = 0  # of all parties, while under way
         self._acts: dict[Table, Counter[int]] = defaultdict(Counter)  # how often each outcome came up
+        self._rolls: Counter[str] = Counter()  # by machines that have no table
 
     def note(self, turn: Turn, time: int, counts: dict[int, int], others: Array | None) -> None:
         self._acts[turn.table].update(counts)
@@ -97,7 +99,9 @@ class Scores(_Watching):
         pass
 
     def saw(self, what: str, time: int, detail: Any, mask: Array) -> None:
-        if what == "dawn":
+        if what == "rolls":
+            self._rolls.update(dict([detail]))
+        elif what == "dawn":
             columns = self.crowd.columns
             self.hardship += self.whole(columns["rung"]).sum(axis=0)
             self.days += int(self.whole(self.crowd.alive() & (columns["scene"] != ARRIVED)).any(axis=0).sum())
@@ -119,7 +123,7 @@ class Scores(_Watching):
         return {
             table.rule.label: sum(counts[outcome] * _rolls_in(table.traces[outcome]) for outcome in counts)
             for table, counts in self._acts.items()
-        }
+        } | self._rolls
 
 
 class Diary(_Watching):
@@ -132,15 +136,32 @@ class Diary(_Watching):
         self.left: dict[str, Fraction] = {}
         self._day, self._arrived = 1, False
 
+    def logs(self, flat: Array) -> Any:
+        return Column(flat % self.parties == self.party, 0, 1)
+
     def note(self, turn: Turn, time: int, counts: dict[int, int], others: Array | None) -> None:
         table, flat, outcomes = turn.table, turn.flat, turn.outcomes
         for index in np.flatnonzero(flat % self.parties == self.party).tolist():
             outcome = int(outcomes[index])
             end = table.steps.positions[table.next[outcome]]
-            tracks = {} if end.stage.rung == Rung.DEAD else dict(zip(table.layout.tracks, end.tracks, strict=True))
+            tracks = dict(zip(table.layout.tracks, end.tracks, strict=True))
+            tracks |= {
+                name: int(track_value(name, self.crowd.at(f"track:{name}", flat[[index]]))[0])
+                for name in table.layout.in_columns
+            }
             member = None if isinstance(table.rule, PartyRule) else int(flat[index]) // self.parties
             before = table.records[table.record[outcome]].before
-            self._write(time, Act(table.rule, member, before, table.traces[outcome], end.state, tracks))
+            self._write(
+                time,
+                Act(
+                    table.rule,
+                    member,
+                    before,
+                    table.traces[outcome],
+                    end.state,
+                    {} if end.stage.rung == Rung.DEAD else tracks,
+                ),
+            )
 
     def stock(self, name: str, time: int, amounts: Array, unit: int, issued: bool = False) -> None:
         if self._under_way():
@@ -184,7 +205,6 @@ def _rolls_in(trace: Trace) -> int:
 
 
 def affordable(plan: Plan, most: int, least: int) -> int:
-    """How many parties to walk roll by roll: fewer as the party, the journey and the rules' tables grow."""
-    most //= 8 if any(machine.wiring.is_vast for machine in plan.machines) else 1
+    """How many parties to walk roll by roll: fewer as the party and the journey grow."""
     days = plan.journey.usual_seconds // DAY + 1
     return max(least, min(most, 200_000 // (plan.size * days)))

@@ -12,7 +12,6 @@ from survsim.engine.plan import Plan
 from survsim.engine.scout import keep_watch
 from survsim.engine.shelf import Tables
 from survsim.engine.walk import Walk
-from survsim.rule.loose import VAST
 from survsim.scenario.journey import Journey
 
 BUDGET = 600_000_000  # numbers moved: a few seconds' work
@@ -25,7 +24,7 @@ class Solution(NamedTuple):
 
 def solve_tally(journey: Journey, tables: Tables, budget: int = BUDGET) -> Solution:
     """Raises TooLargeError once the work passes the budget."""
-    plan = Plan(journey, tables, tabled_up_to=VAST)  # it never folds, and loose values cost it more
+    plan = Plan(journey, tables, unfolded=True)
     if journey.size > 1 and _share_nothing(plan) and (solution := _one_at_a_time(journey, tables, budget)):
         return solution
     tally, crowd = _solve(plan, budget)
@@ -63,7 +62,7 @@ def _one_at_a_time(journey: Journey, tables: Tables, budget: int) -> Solution | 
     pruned = 0.0
     deaths = []
     for index, group in enumerate(journey.groups):
-        plan = Plan(alone(journey, index), tables, tabled_up_to=VAST, party_size=journey.size)
+        plan = Plan(alone(journey, index), tables, unfolded=True, party_size=journey.size)
         lone, crowd = _solve(plan, budget)
         if any(
             len(table.sends) > 1 or any(how == "provide" for how, _ in table.store_changes) for table in plan.tables

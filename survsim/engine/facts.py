@@ -17,9 +17,8 @@ from survsim.rule.views import Who, behind
 
 
 def fact(plan: Plan, crowd: Crowd, source: str) -> Array:
-    for name in (f"held:{source}", source):
-        if name in crowd.columns:
-            return crowd.columns[name]
+    if source in crowd.columns:
+        return crowd.columns[source]
     kind, _, name = source.partition(":")
     if kind == "left":
         if name not in plan.finite:

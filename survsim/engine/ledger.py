@@ -56,6 +56,17 @@ class Ledger:
     def add(self, *key: Any, of: Array) -> None:
         self._tally[key] += self.crowd.total(of)  # type: ignore[assignment]
 
+    def count(self, name: str, amounts: Array, flat: Array) -> None:
+        """Note what these members have counted, where no outcome holds it."""
+        if amounts.any():
+            by_party = np.zeros((1, self.crowd.width), np.int64)
+            np.add.at(by_party[0], self.crowd.parties(flat), amounts.astype(np.int64))
+            self.add("count", name, 1, 0, of=by_party)
+
+    def logs(self, flat: Array) -> Any:
+        """For which of these members the rolls must be kept."""
+        return False
+
     def note(self, turn: Turn, time: int, counts: dict[int, int], others: Array | None) -> None:
         """`counts` are of each outcome; `others` is the worst rung that any other machine gives who drew one."""
         table, groups = turn.table, len(self.plan.journey.groups)

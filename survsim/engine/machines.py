@@ -7,26 +7,28 @@ from operator import or_
 
 import numpy as np
 
-from survsim.engine.arrays import Array, Lookup, both, narrowed, uniform
+from survsim.engine.arrays import Array, both, narrowed, uniform
 from survsim.engine.codes import MILLIONTHS
 from survsim.engine.crowd import Crowd
 from survsim.engine.facts import fact
 from survsim.engine.ledger import Ledger
-from survsim.engine.loose import gauges, work_out
 from survsim.engine.outcomes import NEVER
+from survsim.engine.pace import Pace
 from survsim.engine.plan import Plan
-from survsim.engine.positions import GONE, Phase
+from survsim.engine.positions import GONE, Phase, blaming
 from survsim.engine.relay import pass_on
+from survsim.engine.stage_table import StageTable
+from survsim.engine.steps import wakes_without_end
 from survsim.engine.stores import Stores
 from survsim.engine.table import Few, Query, Table, UnfoldableError
 from survsim.engine.turns import Turn
+from survsim.engine.untabled import Untabled
 from survsim.engine.wiring import Joined, is_told_of_death, looks
-from survsim.errors import RuleError
 from survsim.rule.base import PartyRule
 from survsim.rule.events import Event
 
 EVERYONE = uniform(1, bool)
-MAX_PAUSES = 1000  # at one moment
+MAX_STIRS = 200  # changes to a store by one member at one moment
 
 
 @dataclass(eq=False)
@@ -44,27 +46,33 @@ class Machine:
     begun: bool = False
     morning: bool = False
     context: Array | None = None  # each member's at the last look, if all parties had the same and nothing befell since
+    untabled: Untabled | None = None
 
     @property
     def is_settled(self) -> bool:
         """Whether only its clocks can make it act."""
-        return not (self.stale or self.morning or self.joined.in_turn)
+        return not (self.stale or self.morning or self.joined.layout.minded)
 
 
 class Machines:
     def __init__(self, plan: Plan, crowd: Crowd, ledger: Ledger, stores: Stores) -> None:
         self.plan, self.crowd, self.ledger, self.stores = plan, crowd, ledger, stores
+        self.pace = Pace(plan)
         self.all = [
             Machine(joined, table, joined.rule.label, f"at:{joined.rule.label}", isinstance(joined.rule, PartyRule))
             for joined, table in zip(plan.machines, plan.tables, strict=True)
         ]
         for machine in self.all:
             machine.stale = looks(machine.joined.wiring)
+            if isinstance(machine.table, StageTable):
+                machine.untabled = Untabled(machine.table, machine.column, crowd, ledger, self.pace)
         self._told_of_death = [one for one in self.all if not one.of_party and is_told_of_death(one.joined.wiring)]
         self.depth = 0  # of events that set each other off
 
     def due(self, machine: Machine) -> int:
-        if machine.due is None:
+        if machine.due is None and machine.untabled:
+            machine.due = machine.untabled.due()
+        elif machine.due is None:
             wait = int(machine.table.wait.at(self.crowd.columns[machine.column]).min())
             machine.due = min(machine.seen + wait, NEVER)
         return machine.due
@@ -107,22 +115,38 @@ class Machines:
         return 0 if time == machine.seen or self.due(machine) == NEVER else time - machine.seen
 
     def _act(self, machine: Machine, phase: Phase, time: int, chosen: Array, purpose: str) -> None:
-        if not machine.joined.in_turn:
+        """Members who sense a store that they change act one at a time, and each sees it afresh after each change."""
+        if not machine.joined.layout.minded:
             self._play(machine, phase, time, chosen, purpose)
             return
-        columns, waiting = self.crowd.columns, f"waiting:{self.depth}"
-        columns[waiting], stale = chosen, False
-        for member in range(self.crowd.size):
-            own = both(columns[waiting], (np.arange(self.crowd.size) == member)[:, None])
-            self._play(machine, phase._replace(lag=0) if member else phase, time, own, purpose)
-            stale |= machine.stale
+        columns, waiting, stirred = self.crowd.columns, f"waiting:{self.depth}", f"stirred:{self.depth}"
+        columns[waiting], stale, height = chosen, False, 1 if machine.of_party else self.crowd.size
+        for member in range(height):
+            own = both(columns[waiting], (np.arange(height) == member)[:, None])
+            cue = phase._replace(lag=0) if member else phase
+            for _ in range(MAX_STIRS):
+                columns[stirred] = uniform(0, np.int8)
+                self._play(machine, cue, time, own, purpose)
+                stale |= machine.stale
+                own, cue = columns.pop(stirred) > 0, Phase("look")
+                if purpose != "clock" or not own.any():
+                    break
+            else:
+                with blaming(machine.joined.rule):
+                    raise wakes_without_end()
         machine.stale, machine.context = stale, None
         del columns[waiting]
 
     def _play(self, machine: Machine, phase: Phase, time: int, chosen: Array, purpose: str) -> None:
         sent = f"sent:{self.depth}"
-        draw = self._draw_to_the_end if machine.joined.wiring.loose else self._draw
-        topics = draw(machine, phase, time, chosen, purpose, sent)
+        if machine.untabled:
+            topics = machine.untabled.play(
+                phase, time, self._query(machine, phase, chosen).columns, f"{machine.label} {purpose}", self.depth,
+                lambda turn: self._apply(machine, turn, turn.counts(), time, "sent now"),
+            )  # fmt: skip
+            machine.seen, machine.due = time + phase.span, None
+        else:
+            topics = self._draw(machine, phase, time, chosen, purpose, sent)
         time += phase.span
         if purpose == "clock":
             machine.stale, machine.begun, machine.morning = False, True, False
@@ -143,7 +167,7 @@ class Machines:
         crowd, table = self.crowd, machine.table
         height = 1 if machine.of_party else crowd.size
         few = context = None
-        if phase.cue == "resume" or (phase.cue == "look" and machine.is_settled):
+        if phase.cue == "look" and machine.is_settled:
             few = crowd.few_who_act(table, phase, crowd.columns[machine.column], height)
         query = self._query(machine, phase, chosen, few)
         if purpose == "clock" and not phase.morning:
@@ -163,35 +187,13 @@ class Machines:
         machine.due = NEVER if not machine.joined.wiring.clocks else None if wait is None else min(time + wait, NEVER)
         return table.touched(touched)
 
-    def _draw_to_the_end(
-        self, machine: Machine, phase: Phase, time: int, chosen: Array, purpose: str, sent: str
-    ) -> list[str]:
-        """Draw until no act is paused. It is all one moment, so nobody sees what the first to finish have done."""
-        columns, sends = self.crowd.columns, machine.table.sends
-        held = {f"held:{source}": fact(self.plan, self.crowd, source).copy() for source in machine.joined.sways}
-        columns |= held
-        latest = self._draw(machine, phase, time, chosen, purpose, sent)
-        topics = dict.fromkeys(latest)
-        for _ in range(MAX_PAUSES):
-            if "pause" not in latest:
-                for name in held:
-                    del columns[name]
-                return list(topics)
-            latest = self._draw(machine, Phase("resume"), time, EVERYONE, "resume", "sent later")
-            topics |= dict.fromkeys(latest)
-            if "sent later" in columns:
-                joined = Lookup(lambda first, later: sends(sends[first] + sends[later]))
-                columns[sent] = joined(columns.get(sent, uniform(0)), columns.pop("sent later"))
-        raise RuleError(f'rule "{machine.label}": it wakes itself without end')
-
     def _query(self, machine: Machine, phase: Phase, chosen: Array, few: Few | None = None) -> Query:
         crowd, layout = self.crowd, machine.joined.layout
 
         def sensed(sources: Iterable[str]) -> list[Array]:
             return [crowd.of(fact(self.plan, crowd, source), few) for source in sources]
 
-        members = [*sensed(layout.member_sources), *gauges(self.plan, crowd, machine.joined, few)]
-        members += [chosen, crowd.of(crowd.columns[machine.column], few)]
+        members = [*sensed(layout.member_sources), chosen, crowd.of(crowd.columns[machine.column], few)]
         return machine.table.query(phase, sensed(layout.party_sources), members, few)
 
     def _apply(self, machine: Machine, turn: Turn, counts: dict[int, int], time: int, sent: str) -> int:
@@ -208,8 +210,6 @@ class Machines:
         for name, shifts in table.shift.items():
             if f"track:{name}" in topics:
                 turn.add(f"track:{name}", shifts)
-        if "pause" in topics:
-            work_out(self.plan, machine.joined, turn, counts)
         if others is not None:
             turn.set_rungs(others)
         elif "death" in topics or "rung" in topics:
@@ -219,6 +219,8 @@ class Machines:
         for (how, name), amounts in table.store_changes.items():
             if f"store:{name}" in topics:
                 self.stores.change(how, name, turn, amounts)
+        if any(table.stirs[outcome] for outcome in counts):
+            turn.add(f"stirred:{self.depth}", table.stirs)
         if any(table.sent[outcome] for outcome in counts):
             crowd.columns.setdefault(sent, uniform(0))
             turn.add(sent, table.sent)
@@ -241,4 +243,6 @@ class Machines:
             self.ledger.left_stages(other.table, flat, crowd.at(other.column, flat), times)
         for other in told:
             crowd.own(other.column, crowd.size)[flat] = GONE
+            if other.untabled:
+                other.untabled.stop(flat)
             other.due = None if other.due != NEVER else NEVER

@@ -22,15 +22,16 @@ class Layout(NamedTuple):
     size: int
     party_sources: tuple[str, ...]  # the columns that it senses
     member_sources: tuple[str, ...]
-    tracks: tuple[str, ...]  # that it changes, but for those that are loose
-    exported: tuple[str, ...]  # those of them that another machine reads or changes
+    tracks: tuple[str, ...]  # that it changes and keeps in its positions
+    exported: tuple[str, ...]  # the tracks that it changes and another machine reads or changes
     senses_own_tracks: bool
     stores: tuple[str, ...]  # that it changes
     unchanging: tuple[str, ...]  # tracks that it reads and nothing changes
     hidden: frozenset[str]  # what changes in play and is not among its `reads`
     watched: frozenset[str]  # the changes that would wake a machine at once
     logged: bool
-    shared_loose: tuple[str, ...]  # loose tracks that another machine reads or changes
+    in_columns: tuple[str, ...]  # the tracks that it changes, where it has no table
+    minded: tuple[str, ...]  # stores that can run out, which it both senses and changes
 
 
 class Record(NamedTuple):
@@ -47,11 +48,11 @@ class Outcomes:
     def __init__(self, rule: Rule, layout: Layout, codes: Codes, steps: Steps | None = None) -> None:
         self.rule, self.layout, self.codes = rule, layout, codes
         with blaming(rule):
-            self.steps = steps or Steps(rule, layout.tracks, layout.stores, layout.logged)
+            self.steps = steps or Steps(rule, layout.tracks, layout.stores, layout.logged, layout.minded)
         self.stages = Numbered(FINE)
         self.records = Numbered(Record(FINE, (), ()))
         self.sends: Numbered[tuple[Sent, ...]] = Numbered(())
-        self.topics = ["death", "rung", "pause", *(f"track:{name}" for name in layout.exported + layout.shared_loose)]
+        self.topics = ["death", "rung", *(f"track:{name}" for name in layout.exported)]
         self.topics += [f"store:{name}" for name in layout.stores]
 
         # By position.
@@ -59,6 +60,7 @@ class Outcomes:
         # By outcome.
         self.shift = {name: Growing("int16") for name in layout.exported}  # in each track's code
         self.fall = Growing("int8")  # in rungs
+        self.stirs = Growing("int8")  # whether it changes a store that the machine senses
         self.traces: list[Trace] = []
         self.next, self.record, self.sent, self.death = Growing(), Growing(), Growing(), Growing()
         self.touches: list[int] = []  # a bit for each topic
@@ -93,9 +95,6 @@ class Outcomes:
         if not isinstance(self.rule, PartyRule):
             bits |= end == GONE
             bits |= any(stage.rung not in (before.rung, Rung.DEAD) for _, stage in trace.stages) << 1
-        for name, _, _ in trace.updates:
-            bits |= 1 << self.topics.index("pause")
-            bits |= 1 << self.topics.index(f"track:{name}") if name in self.layout.shared_loose else 0
         amounts: dict[tuple[str, str], Amount] = {}
         for how, store, amount in trace.stores:
             bits |= 1 << self.topics.index(f"store:{store}")
@@ -107,6 +106,7 @@ class Outcomes:
             amount = amounts.get((how, store), 0)
             column.append(in_units(store, amount) if how == "add" else float(amount))
         self.traces.append(trace)
+        self.stirs.append(self.steps.stirs(trace))
         self.next.append(end)
         self.fall.append(self.rung[end] - before.rung)
         self.record.append(

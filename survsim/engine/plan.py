@@ -3,9 +3,10 @@
 import math
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,11 +17,18 @@ from survsim.engine.travel import Travel
 from survsim.engine.wiring import join
 from survsim.notation.time import DAY
 from survsim.rule.base import PartyRule, Rule
-from survsim.rule.loose import VAST
-from survsim.rule.views import Party, View
+from survsim.rule.views import Party
 from survsim.scenario.journey import Journey, Occasion, as_at_start
 
-MOST_RUNAWAY_TURNS = 1000
+
+class Tabled(NamedTuple):
+    """The largest table that is built for a rule which can be played without one."""
+
+    states: float
+    falls: float  # from all of them
+
+
+MOST_FOLDED, MOST_UNFOLDED = Tabled(300, 3000), Tabled(2000, 20_000)
 
 
 class Plan:
@@ -29,16 +37,16 @@ class Plan:
         journey: Journey,
         tables: Tables,
         logged: bool = False,
-        tabled_up_to: float = 0,
+        unfolded: bool = False,
         party_size: int | None = None,
     ) -> None:
         """`logged` keeps every roll for a story. `party_size` is for a character who is solved apart from the rest.
 
-        Values that combine in up to `tabled_up_to` ways are never kept loose.
+        `unfolded` says that steps will be played one by one, which makes a larger table worth building.
         """
         self.journey, self.shared, self.codes = journey, tables, tables.codes
         self.size, self.by_distance = journey.size, journey.by_distance
-        self.tabled_up_to = math.inf if logged else tabled_up_to
+        self.unfolded = unfolded or logged
         parts = [(self._as_played(part), ruleset) for part, ruleset in journey.parts]
         if self.by_distance:
             travel = Travel(
@@ -98,29 +106,22 @@ class Plan:
         }
         for name, stock in self.finite.items():
             columns[f"store:{name}"] = uniform(in_units(name, stock.carried or 0), np.int64)
-        loose: dict[str, Array] = {}
         for machine, table in zip(self.machines, self.tables, strict=True):
             of_party = isinstance(machine.rule, PartyRule)
             views = [Party({"size": self.size})] if of_party else [as_at_start(group.sheet) for group in groups]
             columns[f"at:{machine.rule.label}"] = self._by_member([table.start(view) for view in views])
-            for name in machine.layout.exported:
-                columns[f"track:{name}"] = self._first_codes(name, views).astype(np.int16)
-            for name in machine.wiring.loose.names if machine.wiring.loose else ():
-                is_track = name in machine.wiring.changes
-                loose[machine.loose_column(name)] = self._first_codes(name, views) if is_track else uniform(0)
-        return columns | loose  # a loose track needs its 32 bits, though another machine exports it
-
-    def _first_codes(self, track: str, views: Sequence[View]) -> Array:
-        return self._by_member([track_code(track, view._values.get(track, 0)) for view in views])
+            for name in machine.layout.exported + machine.layout.in_columns:
+                codes = [track_code(name, view._values.get(name, 0)) for view in views]
+                columns[f"track:{name}"] = self._by_member(codes).astype(np.int16)
+        return columns
 
     def _as_played(self, part: Rule) -> Rule:
-        """A table costs once for each combination. Loose values cost on every turn, since they cannot be folded."""
-        if not (loosened := part.wiring().loosened):
+        """A table costs once for each state and fall, and far more if its rows are folded. Columns cost every turn."""
+        if not (untabled := part.wiring().untabled):
             return part
-        turns = self.journey.usual_seconds / loosened.interval
-        if loosened.runs_away and turns > MOST_RUNAWAY_TURNS:
-            return part  # whose table soon meets its limit
-        return loosened.rule if loosened.combinations > max(self.tabled_up_to, min(turns, VAST)) else part
+        most, states = MOST_UNFOLDED if self.unfolded else MOST_FOLDED, untabled.states(self.journey.end)
+        played: Rule = part if states <= most.states and states * untabled.falls <= most.falls else untabled.rule
+        return played
 
     def _by_member(self, by_group: list[int]) -> Array:
         return uniform(by_group[0]) if len(set(by_group)) == 1 else np.array(by_group, np.int32)[self.groups, None]

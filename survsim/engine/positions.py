@@ -5,22 +5,12 @@ from typing import Any, NamedTuple
 
 from survsim.errors import RuleError, SurvsimError
 from survsim.rule.base import Rule
-from survsim.rule.dice import Amount, Change, Falls, Rolled, Sent
+from survsim.rule.dice import Amount, Change, Rolled, Sent
 from survsim.rule.events import Event
-from survsim.rule.loose import Update
 from survsim.rule.stages import FINE, Stage
 from survsim.rule.values import sort_key
 
 GONE = 0  # the position of the dead
-
-
-class Pause(NamedTuple):
-    """An act that waits for its updates to be worked out, and all that is needed to replay it so far."""
-
-    start: int
-    cue: Any
-    readings: tuple[Any, ...]
-    fallen: Falls
 
 
 class Position(NamedTuple):
@@ -32,7 +22,6 @@ class Position(NamedTuple):
     stage: Stage = FINE
     reading: Any = None  # None while asleep; True in place of the reading where the rule has no `wake`
     over: bool = False
-    pause: Pause | None = None
 
 
 class Trace(NamedTuple):
@@ -43,13 +32,12 @@ class Trace(NamedTuple):
     stores: tuple[Change, ...] = ()
     sent: tuple[Sent, ...] = ()
     log: tuple[Rolled | Change, ...] = ()
-    updates: tuple[Update, ...] = ()  # only on the way to a pause
 
 
 class Phase(NamedTuple):
     """What a row covers: `lag` seconds pass idly; then the machine acts on `cue`, and runs on for `span` seconds."""
 
-    cue: "str | Event"  # "first", "look", "dawn", "restage", "resume" or an event
+    cue: "str | Event"  # "first", "look", "dawn", "restage" or an event
     lag: int = 0
     span: int = 0
     morning: bool = False

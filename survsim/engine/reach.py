@@ -1,6 +1,5 @@
 """What can happen at all, however unlikely: the solver's walk with a set of states in place of their odds."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -54,7 +53,7 @@ class Reach:
 class _Possible(Branches):
     """No branch is too unlikely to keep."""
 
-    def _branch(self, firsts: Array, lengths: Array, chances: Array) -> Array:
+    def _branch(self, firsts: Array, lengths: Array, chances: Array, least: float = 0) -> Array:
         self.weights = np.ones(self.width)
         return super()._branch(firsts, lengths, np.broadcast_to(1.0, chances.shape))
 
@@ -124,6 +123,7 @@ class _Search(Ledger):
         for machine in self._walk.machines.all:
             passed = Lookup(partial(machine.table.steps.passed, seconds=time - machine.seen))
             columns[machine.column] = passed(columns[machine.column])
+            columns |= machine.untabled.as_of(time) if machine.untabled else {}
         if not self._acts_before_the_issue:
             columns = {name: column for name, column in columns.items() if not name.startswith("portion:")}
         names = tuple(sorted(columns))
@@ -207,7 +207,7 @@ def reach(
     `shares` lets each day's ration be any of these shares of the need. `enough` ends the search early.
     """
     found = Reach(days=journey.end // DAY)
-    whole = Plan(journey, tables, tabled_up_to=math.inf)
+    whole = Plan(journey, tables, unfolded=True)
     for plan in [whole] if whole.size == 1 or whole.minds_the_party else _one_by_one(whole):
         _search(plan, found, budget, shares or {}, enough)
         if plan is not whole and not enough(found) and any(len(table.sends) > 1 for table in plan.tables):
@@ -226,6 +226,4 @@ def _search(plan: Plan, found: Reach, budget: int, shares: Shares, enough: Calla
 
 def _one_by_one(plan: Plan) -> list[Plan]:
     groups = range(len(plan.journey.groups))
-    return [
-        Plan(alone(plan.journey, index), plan.shared, tabled_up_to=math.inf, party_size=plan.size) for index in groups
-    ]
+    return [Plan(alone(plan.journey, index), plan.shared, unfolded=True, party_size=plan.size) for index in groups]

@@ -1,19 +1,21 @@
 """A block of parties that each meet one fate, drawn from keyed random streams."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from survsim.engine.arrays import Array, both, rare, uniform
-from survsim.engine.crowd import Crowd, Stream
+from survsim.engine.crowd import Crowd, Stream, T
 from survsim.engine.kernel import Rows
 from survsim.engine.outcomes import NEVER
 from survsim.engine.positions import Phase
 from survsim.engine.streams import Bits
 from survsim.engine.table import ACTS, Few, Query, Table
+from survsim.engine.throwers import AtRandom
 from survsim.engine.turns import FewTurn, MarkedTurn, Turn
 from survsim.notation.time import DAY, YEAR
+from survsim.rule.batch import Thrower
 
 WORTH_A_SHORTCUT = 4096  # parties
 WORTH_A_LONG_ROW = 60_000  # characters
@@ -70,6 +72,14 @@ class Sample(Crowd):
         yield Turn(
             self, table, height, None, table.rows.draw(query.rows(), shape, self._bits(key)) if cells is None else cells
         )
+
+    def play(
+        self, who: Array, height: int, purpose: str, act: Callable[[Array, Thrower], T]
+    ) -> Iterator[tuple[Array, T]]:
+        self.spread()
+        shape = (height, self._parties)
+        flat = np.flatnonzero(np.broadcast_to(who, shape))
+        yield flat, act(flat, AtRandom(lambda time, label: Bits(self._key((time, f"{purpose} {label}"))), shape, flat))
 
     def pick(self, name: str, odds: Array, height: int, stream: Stream) -> None:
         table = Rows()

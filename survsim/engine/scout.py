@@ -13,10 +13,8 @@ from survsim.engine.plan import Plan
 from survsim.engine.sample import Sample
 from survsim.engine.shelf import Tables
 from survsim.engine.steps import MAX_STATES, building_tables
-from survsim.engine.table import Table
 from survsim.engine.walk import Walk
 from survsim.notation.time import DAY
-from survsim.rule.loose import VAST
 from survsim.scenario.journey import Journey
 
 SCOUTS = ((1, 1), (8, 2), (64, 2), (512, 2))  # in turn: so many characters, who follow so many paths through each row
@@ -47,7 +45,6 @@ def _set_the_pace(journey: Journey) -> None:
 @building_tables()
 def _scout(plan: Plan) -> None:
     """Send more for as long as they look likely to meet the limit."""
-    plan = Plan(plan.journey, Tables()) if plan.tabled_up_to > VAST else plan
     met = 0
     for turn, (characters, paths) in enumerate(SCOUTS, 1):
         before, met = met, _walk(plan, characters, paths)
@@ -57,8 +54,8 @@ def _scout(plan: Plan) -> None:
 
 def _walk(plan: Plan, characters: int, paths: int) -> int:
     """The most states that any rule has met by the end. Their rows are their own; the crowd inherits the replays."""
-    own = Plan(plan.journey, Tables(), tabled_up_to=plan.tabled_up_to)
-    own.tables = [Table(real.rule, real.layout, own.codes, real.steps) for real in plan.tables]
+    own = Plan(plan.journey, Tables(), unfolded=plan.unfolded)
+    own.tables = [type(real)(real.rule, real.layout, own.codes, real.steps) for real in plan.tables]
     scouts = Sample(plan.size, max(1, characters // plan.size), characters, 0)
     scouts.longest_row = DAY
     try:

@@ -5,6 +5,7 @@ from typing import Any
 
 from survsim.engine.codes import Codes
 from survsim.engine.outcomes import Layout
+from survsim.engine.stage_table import StageTable
 from survsim.engine.table import Table
 from survsim.rule.base import Rule
 
@@ -29,7 +30,11 @@ class Tables:
         return found
 
     def table(self, rule: Rule, layout: Layout) -> Table:
-        table: Table = self.kept((type(rule), layout), rule, lambda: Table(rule, layout, self.codes))
+
+        def build() -> Table:
+            return (StageTable if rule.wiring().player else Table)(rule, layout, self.codes)
+
+        table: Table = self.kept((type(rule), layout), rule, build)
         shelf = self._kept[type(rule), layout]
         while len(shelf) > 2 and sum(len(older.steps.positions) for _, older in shelf[:-2]) > self.MOST_POSITIONS:
             del shelf[0]

@@ -9,13 +9,12 @@ from typing import Any
 
 from survsim.engine.acts import Act, Acts, Scouting, summed
 from survsim.engine.arrays import Numbered
-from survsim.engine.positions import GONE, Front, Moves, Pause, Phase, Position, Situation, Trace
+from survsim.engine.positions import GONE, Front, Moves, Phase, Position, Situation, Trace
 from survsim.errors import InputError, SurvsimError
 from survsim.notation.time import DAY
 from survsim.rule.base import PartyRule, Rule
 from survsim.rule.dice import Amount, Change
 from survsim.rule.guard import guarded
-from survsim.rule.loose import Paused
 from survsim.rule.stages import Ended, Rung, Stage
 from survsim.rule.values import sort_key
 
@@ -32,10 +31,18 @@ ON_THE_CLOCK = ("wake", "morning", "tick")  # the acts of a "look"
 class Steps:
     """Replays one rule's methods, and numbers the positions and traces that they lead to."""
 
-    def __init__(self, rule: Rule, tracks: tuple[str, ...], stores: Collection[str], logged: bool = False) -> None:
-        rule = guarded(rule)
+    def __init__(
+        self,
+        rule: Rule,
+        tracks: tuple[str, ...],
+        stores: Collection[str],
+        logged: bool = False,
+        minded: Collection[str] = (),
+    ) -> None:
+        """After changing a store that is `minded` it leaves off, until it is shown what the store now holds."""
+        rule, self._minded = guarded(rule), minded
         self.rule, self.wiring, self.tracks = rule, rule.wiring(), tracks
-        self._acts = Acts(tracks, stores, self.wiring.loose is not None, logged)
+        self._acts = Acts(tracks, stores, logged)
         self.positions = Numbered(Position(None, (), (0,) * len(tracks), Stage("dead", Rung.DEAD), over=True))
         self.order: list[tuple[Any, ...]] = [(Rung.DEAD,)]  # by position: better off first, the same in every process
         self.waits: list[int | None] = [None]
@@ -72,11 +79,10 @@ class Steps:
 
     def _count(self, new: Position) -> None:
         if self.scouting or len(self.met) < MANY_STATES:
-            self.met.add((new.state, new.tracks, new.pause, new.reading if self.wiring.loose else None))
+            self.met.add((new.state, new.tracks))
             if len(self.met) == MANY_STATES and self.on_many_states and not self.scouting:
                 self.on_many_states()
-        # A vast machine is tabled only for a few parties.
-        if max(len(self._sort_keys), len(self.met)) > MAX_STATES and not self.wiring.is_vast:
+        if max(len(self._sort_keys), len(self.met)) > MAX_STATES:
             raise InputError(f"its state grows without bound, or past the limit of {MAX_STATES:,} states")
         if len(self.order) > MAX_POSITIONS:
             raise InputError(f"its states, clocks and tracks combine in more than the limit of {MAX_POSITIONS:,} ways")
@@ -95,11 +101,10 @@ class Steps:
     def row(self, index: int, situation: Situation, phase: Phase) -> Front | None:
         """Every way that the phase can end, from a position whose lag has passed. None if too much for one row."""
         front: Front = {(index, 0): 1.0}
-        pause = self.positions.values[index].pause
-        if phase.cue not in ("first", "look") and not (pause and pause.cue in ON_THE_CLOCK):
+        if phase.cue not in ("first", "look"):
             return self._then(front, situation, phase.cue)
         if self.wiring.watchful or phase.cue == "first":
-            front = self._then(front, situation, "resume" if pause else "look")
+            front = self._then(front, situation, "look")
         if phase.morning:
             front = self._then(front, situation, "morning")
         pending: dict[int, Front] = {0: front}
@@ -110,6 +115,9 @@ class Steps:
             front = pending.pop(now)
             for (index, trace), chance in (follow(front) if follow else front).items():
                 wait = self.waits[index]
+                if self._minded and self.stirs(self.traces[trace]):
+                    done[index, trace] += chance
+                    continue
                 if wait is None or now + wait > phase.span:
                     done[self.passed(index, phase.span - now), trace] += chance
                     continue
@@ -135,6 +143,9 @@ class Steps:
         situation.sensed |= known[1]
         return known[0]
 
+    def stirs(self, trace: Trace) -> bool:
+        return any(change.name in self._minded for change in trace.stores)
+
     def join(self, first: int, second: int, offset: int = 0) -> int:
         joined = self._joins.get((first, second, offset))
         if joined is None:
@@ -154,10 +165,10 @@ class Steps:
 
     def _moves(self, index: int, situation: Situation, cue: Any, depth: int) -> Moves:
         position = self.positions.values[index]
-        if position.over or (cue == "resume") != bool(position.pause):
+        if position.over:
             return [(1.0, index, 0)]
         if depth > MAX_WAKES:
-            raise InputError("it wakes itself without end: each `wake` changes what it senses")
+            raise wakes_without_end()
         reading = situation.reading(position.tracks)
         if cue == "restage":
             return [self._restaged(index, reading)]
@@ -174,10 +185,10 @@ class Steps:
                 return [self._restaged(index, reading)]
             cue = "wake"
         # Before the day's ration is issued the picture is half made, so nothing wakes on it.
-        wakes = self.wiring.watchful and (position.pause.cue if position.pause else cue) in ON_THE_CLOCK
+        wakes = self.wiring.watchful and cue in ON_THE_CLOCK
         merged: Front = defaultdict(float)
         for chance, acted, first in self._act(index, reading, cue):
-            if acted == GONE:
+            if acted == GONE or (wakes and self._minded and self.stirs(self.traces[first])):
                 merged[acted, first] += chance
                 continue
             for share, following, second in self.moves(acted, situation, "look" if wakes else "restage", depth + 1):
@@ -197,9 +208,9 @@ class Steps:
         stage = self.rule.stage(position.state, reading) if "stage" in self.wiring.hooks else position.stage
         if stage == position.stage:
             return 1.0, index, 0
-        return 1.0, self._staged(position, stage), self.traces(Trace(((0, stage),)))
+        return 1.0, self.staged(position, stage), self.traces(Trace(((0, stage),)))
 
-    def _staged(self, position: Position, stage: Stage) -> int:
+    def staged(self, position: Position, stage: Stage) -> int:
         if not isinstance(stage, Stage):
             raise InputError(f"`stage` must return a Stage, not {stage!r}")
         if stage.rung == Rung.DEAD and isinstance(self.rule, PartyRule):
@@ -210,22 +221,19 @@ class Steps:
         moves = self._acted.get((index, reading, cue))
         if moves is not None:
             return moves
-        start, first_cue, readings, fallen = self.positions.values[index].pause or (index, cue, (), ())
-        position, method, readings = self.positions.values[start], first_cue, (*readings, reading)
+        position, method = self.positions.values[index], cue
         timers = dict(zip(self.wiring.clocks, position.timers, strict=True))
-        if first_cue == "tick":
+        if cue == "tick":
             method = self.wiring.clocks[position.timers.index(0)]
             timers[method] = int(self.rule.interval()) if method == "step" else None
         moves = []
         unwound = tuple(timers.values())
-        act = Act(method, position.state, readings, fallen)
+        act = Act(method, position.state, reading)
         falls, are_all = self._acts.falls(self.rule, act, timers, self.scouting)
         for chance, state, wound, changes, trace in falls:
             tracks = self._changed(position.tracks, changes) if changes else position.tracks
-            if type(state) is Paused:
-                end = self.number(position._replace(timers=(), pause=Pause(start, first_cue, readings, *state.args)))
-            elif isinstance(state, Ended):
-                end = self._staged(Position(None, (), tracks, over=True), self.traces[trace].stages[0][1])
+            if isinstance(state, Ended):
+                end = self.staged(Position(None, (), tracks, over=True), self.traces[trace].stages[0][1])
             else:
                 clocks = tuple((timers | wound).values()) if wound else unwound
                 end = self.number(Position(state, clocks, tracks, position.stage, position.reading))
@@ -244,6 +252,10 @@ class Steps:
         return tuple(tracks)
 
 
+def wakes_without_end() -> InputError:
+    return InputError("it wakes itself without end: each `wake` changes what it senses")
+
+
 @contextmanager
 def building_tables() -> Iterator[None]:
     """Nearly all that is made is kept, so looking for garbage among it would waste a quarter of the time."""
@@ -260,6 +272,6 @@ def building_tables() -> Iterator[None]:
             gc.enable()
 
 
-def check_track(name: str, value: Amount, most: int = MAX_TRACK) -> None:
-    if value != int(value) or abs(int(value)) > most:
-        raise InputError(f'"{name}" comes to {value}; it must be a whole number up to the limit of {most:,}')
+def check_track(name: str, value: Amount) -> None:
+    if value != int(value) or abs(int(value)) > MAX_TRACK:
+        raise InputError(f'"{name}" comes to {value}; it must be a whole number up to the limit of {MAX_TRACK:,}')

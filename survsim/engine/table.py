@@ -67,7 +67,7 @@ class Table(Outcomes):
 
     def _idle(self, phase: Phase, start: int) -> int:
         wait, seconds = self.steps.waits[start], phase.lag + phase.span
-        if self.steps.positions[start].pause or (phase.cue == "look" and wait is not None and wait <= seconds):
+        if wait is not None and wait <= seconds:
             return ACTS
         with blaming(self.rule):
             end = self.steps.passed(start, seconds)
@@ -127,10 +127,7 @@ class Table(Outcomes):
         layout = self.layout
         several = len(layout.party_sources) > 1
         ids = dict(zip(layout.party_sources, self._party_ids[party] if several else [party], strict=True))
-        gauges = (
-            [f"gauge:{number}" for number in range(len(loose.gauges))] if (loose := self.steps.wiring.loose) else []
-        )
-        own = dict(zip((*layout.member_sources, *gauges, "chosen"), members, strict=True))
+        own = dict(zip((*layout.member_sources, "chosen"), members, strict=True))
         if ids["scene"] == ARRIVED or ids.get("wiped") or (isinstance(self.rule, PartyRule) and ids.get("living") == 0):
             return self._contexts(Context(None, arrived=True))
         if not own["chosen"] or own.get("rung") == Rung.DEAD:

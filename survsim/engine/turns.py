@@ -117,6 +117,14 @@ class FewTurn(Turn):
         return self._few.others
 
 
+class ListedTurn(Turn):
+    """Outcomes that no row gave. A member may have several, in order of time."""
+
+    def __init__(self, crowd: "Crowd", table: Table, height: int, flat: Array, outcomes: Array) -> None:
+        self.crowd, self.table, self.height, self.member = crowd, table, height, None
+        self.flat, self.outcomes = flat, outcomes
+
+
 class MarkedTurn(Turn):
     """A shortcut's draw. Reading two marks at a time for everyone is quicker than finding the eventful ones first."""
 

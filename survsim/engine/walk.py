@@ -9,7 +9,6 @@ from survsim.engine.codes import ARRIVED
 from survsim.engine.crowd import Crowd
 from survsim.engine.ledger import Ledger
 from survsim.engine.machines import EVERYONE, Machine, Machines
-from survsim.engine.pace import Pace
 from survsim.engine.plan import Plan
 from survsim.engine.relay import deliver, pick_out
 from survsim.engine.stores import Stores
@@ -29,9 +28,12 @@ class Walk:
         self.stores = Stores(plan, crowd, ledger)
         self.machines = Machines(plan, crowd, ledger, self.stores)
         self.clocked = [machine for machine in self.machines.all if machine.joined.wiring.clocks]
-        self._pace = Pace(plan)
         # How far each may run in one row. It shrinks when a row proves too large.
-        self._longest = {machine: crowd.longest_row for machine in self.clocked if machine.joined.can_fold}
+        self._longest = {
+            machine: min(crowd.longest_row, DAY) if machine.untabled else crowd.longest_row
+            for machine in self.clocked
+            if machine.joined.can_fold
+        }
 
     def run(self, reached: Callable[[int], None] | None = None) -> None:
         """`reached` is told each time that the walk gets to."""
@@ -100,7 +102,7 @@ class Walk:
             now = machines.due(first)
             if now > end:
                 break
-            self._pace.count(first.label, now)
+            machines.pace.count(first.label, now)
             if self._fold(first, now, end):
                 continue
             for machine in self.clocked:
@@ -116,7 +118,7 @@ class Walk:
         if lead is None or not lead.joined.wakes_on.isdisjoint({"rung", "death"}):
             return None
         others = [machine for machine in waking if machine is not lead]
-        return None if any(other.morning or other.joined.exports for other in others) else lead
+        return None if any(other.morning or other.joined.layout.exported for other in others) else lead
 
     def _fold(self, machine: Machine, now: int, end: int) -> bool:
         """Let one machine run ahead in a single row, but never across another's roll."""

@@ -10,7 +10,6 @@ from survsim.rule.views import POLLS, behind
 from survsim.scenario.journey import RATIONED, Journey
 
 COUNTS = ("living", "alone", "standing", "today")
-_SWAYED = ("living", "alone", "standing", "rung", "poll", "left")
 _TOPICS = {"living": ("death",), "alone": ("death",), "standing": ("death", "rung"), "wiped": (), "sheet": ()}
 
 
@@ -23,19 +22,6 @@ class Joined(NamedTuple):
     wakes_on: frozenset[str]  # the changes after which it must look again
     can_fold: bool
     in_turn: bool  # members look at a store that they also change, so each must see what the last one left
-
-    @property
-    def exports(self) -> bool:
-        return bool(self.layout.exported or self.layout.shared_loose)
-
-    @property
-    def sways(self) -> list[str]:
-        """What it senses, tracks aside, that its own acts might change."""
-        sources = self.layout.party_sources + self.layout.member_sources
-        return [source for source in sources if source.partition(":")[0] in _SWAYED]
-
-    def loose_column(self, name: str) -> str:
-        return f"track:{name}" if name in self.wiring.changes else f"track:{self.rule.label} {name}"
 
 
 def join(journey: Journey, parts: Sequence[tuple[Rule, Rule]], size: int, logged: bool) -> list[Joined]:
@@ -70,28 +56,26 @@ def join(journey: Journey, parts: Sequence[tuple[Rule, Rule]], size: int, logged
     joined = []
     for index, (part, ruleset) in enumerate(parts):
         wiring, read = wirings[index], reads[index]
-        loose = wiring.loose.names if wiring.loose else ()
-        tracks = tuple(name for name, who in changers.items() if index in who and name not in loose)
-        shared_loose = tuple(name for name in loose if name in wiring.changes and f"track:{name}" in sensed)
+        tracks = tuple(name for name, who in changers.items() if index in who)
+        tabled, in_columns = ((), tracks) if wiring.player else (tracks, ())
         exported = tuple(name for name in tracks if f"track:{name}" in sensed)
         changed = tuple(name for name in dict.fromkeys(wiring.changes) if name in stores)
-        unchanging = tuple(sorted(name for name in {*read, "penalty"} - changing if " " not in name))
-        gauged = {f"track:{name}" for name in loose if name in wiring.changes}
-        party, members = (tuple(source for source in some if source not in gauged) for some in sources[index])
+        unchanging = (*sorted(name for name in {*read, "penalty"} - changing if " " not in name), *in_columns)
+        unsensed = {f"track:{name}" for name in in_columns}
+        party, members = (tuple(source for source in some if source not in unsensed) for some in sources[index])
+        minded = tuple(name for name in changed if f"left:{name}" in party and journey.stores[name].carried is not None)
         layout = Layout(
-            ruleset.label, size, party, members, tracks, exported,
-            not read.isdisjoint(tracks), changed, unchanging, frozenset(changing - read), watched, logged, shared_loose,
+            ruleset.label, size, party, members, tabled, exported, not read.isdisjoint(tabled), changed, unchanging,
+            frozenset(changing - read), watched, logged, in_columns, minded,
         )  # fmt: skip
         touches = {*(f"track:{name}" for name in exported), *(f"store:{name}" for name in changed)}
         if not isinstance(part, PartyRule):
             touches |= {"death", "rung"} if "stage" in wiring.hooks else {"death"}
-        can_fold = watched.isdisjoint(touches) and not (wiring.keeps or logged or loose)
-        in_turn = not isinstance(part, PartyRule) and any(
-            f"left:{name}" in layout.party_sources
-            for name in changed
-            if name in journey.stores and journey.stores[name].carried is not None
-        )
-        joined.append(Joined(part, wiring, layout, wakes_on[index], can_fold and not in_turn, in_turn))
+        # A table can tell which of its rows reach beyond the machine. Without one, any might.
+        reaches_out = wiring.player and (changed or wiring.player.sends)
+        can_fold = watched.isdisjoint(touches) and not (wiring.keeps or logged or reaches_out or minded)
+        in_turn = bool(minded) and not isinstance(part, PartyRule)
+        joined.append(Joined(part, wiring, layout, wakes_on[index], can_fold, in_turn))
     return joined
 
 

@@ -6,11 +6,11 @@ from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple
 
 from survsim.notation.time import days
+from survsim.rule.batch import Player, Untabled
 from survsim.rule.dice import Dice
 from survsim.rule.events import Event
 from survsim.rule.fields import Duration, Fields
 from survsim.rule.listing import listing
-from survsim.rule.loose import VAST, Loose, Loosened
 from survsim.rule.setup import Setup
 from survsim.rule.stages import FINE, Stage
 from survsim.rule.views import Day, Who
@@ -36,12 +36,8 @@ class Wiring(NamedTuple):
     watchful: bool
     keeps: str | None
     hooks: frozenset[str]  # those of HOOKS that the rule defines
-    loose: Loose | None = None
-    loosened: Loosened | None = None
-
-    @property
-    def is_vast(self) -> bool:
-        return self.loosened is not None and self.loosened.combinations > VAST and not self.loosened.runs_away
+    player: Player | None = None  # plays it without a table
+    untabled: Untabled | None = None
 
 
 class Rule(Fields):

@@ -11,7 +11,6 @@ from survsim.errors import InputError
 from survsim.notation.dice import parse_dice
 from survsim.notation.time import parse_duration
 from survsim.rule.events import Event
-from survsim.rule.loose import Slate
 
 MAX_ROLLS = 200  # in one step
 MAX_BRANCHES = 100_000  # of one step
@@ -65,8 +64,7 @@ _odds = lru_cache(maxsize=64)(lambda text: _read(text).odds())
 class Dice:
     """All of a step's chance, and all that it does beyond returning a state. A `label` names the roll in a story."""
 
-    __slots__ = "_choices _depth _timers changes counts log probability saw_clocks sent slate wound".split()  # noqa: SIM905
-    slate: Slate  # for a machine with loose values
+    __slots__ = "_choices _depth _timers changes counts log probability saw_clocks sent wound".split()  # noqa: SIM905
 
     def __init__(self, timers: Mapping[str, int | None], choices: list[list[Any]], logged: bool) -> None:
         self._choices, self._depth = choices, 0
@@ -219,26 +217,24 @@ class _Thrown(Dice):
         return super()._branch(weights)
 
 
-def play_once(
-    act: Callable[[Dice], T], timers: Mapping[str, int | None], fallen: Falls, random: Random
-) -> tuple[T, Dice]:
+def play_once(act: Callable[[Dice], T], timers: Mapping[str, int | None], random: Random) -> tuple[T, Dice]:
     """One of the results that `replay` would give, by its chance."""
-    dice = _Thrown(timers, [list(fall) for fall in fallen], logged=False)
+    dice = _Thrown(timers, [], logged=False)
     dice.random = random
     return act(dice), dice
 
 
 def replay(
-    act: Callable[[Dice], T], timers: Mapping[str, int | None], logged: bool = False, fallen: Falls = ()
+    act: Callable[[Dice], T], timers: Mapping[str, int | None], logged: bool = False
 ) -> Iterator[tuple[T, Dice]]:
-    """Run `act` for every way that its dice can fall after those `fallen`, and yield each result with its dice."""
-    choices: list[list[Any]] = [list(fall) for fall in fallen]  # each is followed by what `_among` keeps
+    """Run `act` for every way that its dice can fall, and yield each result with its dice."""
+    choices: list[list[Any]] = []  # for each roll: the branch taken, how many there are, and what `_among` keeps
     for _ in range(MAX_BRANCHES):
         dice = Dice(timers, choices, logged)
         yield act(dice), dice
-        while len(choices) > len(fallen) and choices[-1][0] + 1 == choices[-1][1]:
+        while choices and choices[-1][0] + 1 == choices[-1][1]:
             choices.pop()
-        if len(choices) == len(fallen):
+        if not choices:
             return
         choices[-1][0] += 1
     raise InputError(f"it rolls too much or without end: one step can fall more than {MAX_BRANCHES:,} ways")

@@ -105,4 +105,4 @@ def _change(typed: str, sign: str, amount: Node, reader: Reader) -> Action:
 
 
 def _negative(amount: Node) -> Node:
-    return apply("-", amount.kind, constant(0), amount)
+    return apply("-", NUMBER if amount.kind == TRUTH else amount.kind, constant(0), amount)

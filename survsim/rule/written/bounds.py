@@ -38,6 +38,21 @@ def ceiling(
     return max(map(needed, uses), default=0)
 
 
+def passed_at(counter: str, conditions: Iterable[Node], floored: Collection[str], sign: int) -> float:
+    """How far above 0 it can go, or with a `sign` of -1 how far below, before one of these is sure to hold."""
+
+    def sure(node: Node) -> float:
+        if node.op in ("and", "or"):
+            return (max if node.op == "and" else min)(map(sure, node.args))
+        if node.op not in (">=", ">", "<=", "<"):
+            return math.inf
+        lead = Node("-", NUMBER, node.args if ">" in node.op else node.args[::-1])
+        slope = (_slope(lead, counter) or 0) * sign
+        return -span(lead, floored, zero=counter)[0] / slope if slope > 0 else math.inf
+
+    return min(map(sure, conditions), default=math.inf)
+
+
 def _slope(node: Node, counter: str) -> Any:
     """How much the node rises for each 1 of the counter. None unless that is a fixed number."""
     if node.op == "name" or counter not in names_in(node):

@@ -43,6 +43,9 @@ class Row(NamedTuple):
     high: float
     actions: tuple[Action, ...]
 
+    def holds(self, value: Any) -> Any:
+        return (self.low == -math.inf or value >= self.low) & (self.high == math.inf or value <= self.high)
+
 
 class Clause(NamedTuple):
     name: str
@@ -89,15 +92,15 @@ def names_used(value: Any) -> set[str]:
     return {name for node in found_in(value, Node) for name in names_in(node)}
 
 
-def rewritten(value: Any, change: Callable[[Any], Any], kind: type = Node) -> Any:
-    """Nested tuples with each `kind` in them changed."""
-    if isinstance(value, kind):
+def rewritten(value: Any, change: Callable[[Node], Node]) -> Any:
+    """Nested tuples with each node in them changed."""
+    if isinstance(value, Node):
         return change(value)
     if isinstance(value, Action):
         return value._replace(amount=change(value.amount), only_if=change(value.only_if))
-    if not isinstance(value, tuple) or isinstance(value, Node):
+    if not isinstance(value, tuple):
         return value
-    items = [rewritten(item, change, kind) for item in value]
+    items = [rewritten(item, change) for item in value]
     return type(value)(*items) if hasattr(value, "_fields") else tuple(items)
 
 

@@ -105,7 +105,7 @@ def _compiled(node: Node) -> Callable[[Mapping[str, Any]], Any]:
     if op in _SAFE and len(rest) == 1 and not is_rolled(node):
         operation, second = OPERATIONS[op], rest[0]
         return lambda values: operation(first(values), second(values))
-    operate = lru_cache(maxsize=256, typed=True)(partial(_operate, node))
+    known_result = lru_cache(maxsize=256, typed=True)(partial(operate, node))
 
     def general(values: Mapping[str, Any]) -> Any:
         known = first(values)
@@ -113,14 +113,17 @@ def _compiled(node: Node) -> Callable[[Mapping[str, Any]], Any]:
             return rest[0 if known else 1](values)
         if op in ("and", "or") and type(known) is not Spread:
             return rest[0](values) if bool(known) == (op == "and") else bool(known)
-        try:
-            return operate(known, *[part(values) for part in rest])
-        except OverflowError:
-            raise InputError(
-                "it comes to an endless amount. Is a store that it reads left without `carried`?"
-            ) from None
+        return known_result(known, *[part(values) for part in rest])
 
     return general
+
+
+def operate(node: Node, *args: Any) -> Any:
+    """The node's value, given those of its arguments."""
+    try:
+        return _operate(node, *args)
+    except OverflowError:
+        raise InputError("it comes to an endless amount. Is a store that it reads left without `carried`?") from None
 
 
 def _operate(node: Node, *args: Any) -> Any:

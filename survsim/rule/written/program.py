@@ -1,16 +1,20 @@
 """All that one machine needs of a rule file, arranged so that its readings and states stay small."""
 
 import math
+from collections.abc import Iterable
+from functools import reduce
 from typing import NamedTuple
 
-from survsim.rule.loose import MAX_LOOSE
+from survsim.notation.names import find
+from survsim.rule.batch import ENDING
 from survsim.rule.stages import Stage
 from survsim.rule.written.actions import Action
 from survsim.rule.written.bounds import HIGHEST_SCORE, ceiling, span
 from survsim.rule.written.clauses import OVER, UNDER, Clause, found_in, names_used, rewritten
-from survsim.rule.written.formulas import is_formula
-from survsim.rule.written.names import STAGE_TRACKS, Name, Scope
-from survsim.rule.written.nodes import NUMBER, TRUTH, Node, constant, is_rolled, names_in, walk
+from survsim.rule.written.names import STAGE_TRACKS, Scope
+from survsim.rule.written.nodes import NUMBER, Node, constant, is_rolled, names_in, walk
+
+BEGUN = "has begun"
 
 
 class Level(NamedTuple):
@@ -33,27 +37,35 @@ class Script(NamedTuple):
         return list(dict.fromkeys(action.name for action in found_in(self, Action) if action.verb in verbs))
 
 
+class Timer(NamedTuple):
+    """A clause, and the names of the values that it keeps."""
+
+    clause: Clause
+    number: int
+    clock: str
+    rolls: str
+    phase: str
+    most_rolls: float  # that make any difference
+
+
 class Program:
     """A script whose expressions use only counters and the machine's reading.
 
     Each largest piece of an expression that nothing in the script changes is sensed whole. So "temperature >= 95 F
-    and water < need" gives two readings, however many temperatures and rations a journey has. Likewise each largest
-    formula of the `loose` values is a gauge.
+    and water < need" gives two readings, however many temperatures and rations a journey has.
     """
 
-    def __init__(self, script: Script, scope: Scope, loose: tuple[str, ...] = (), highest: int = HIGHEST_SCORE) -> None:
-        self.written, self.scope, self.loose, self.limits = script, scope, loose, dict(script.limits)
-        self._fitted = {(loose, highest): self}
+    def __init__(self, script: Script, scope: Scope, highest: int = HIGHEST_SCORE) -> None:
+        self.written, self.scope, self.limits = script, scope, dict(script.limits)
+        self._fitted = {highest: self}
         counters = [name for name, _ in script.start]
         used = names_used(script) | set(self.limits)
-        self.staged = [
+        staged = [
             track
             for index, track in enumerate(STAGE_TRACKS)
             if any(level.effects[index].op != "value" or level.effects[index].value for level in script.levels)
         ]
-        self.tracks = [
-            name for name in dict.fromkeys(script.changes("add", "set") + self.staged) if name not in counters
-        ]
+        self.tracks = [name for name in dict.fromkeys(script.changes("add", "set") + staged) if name not in counters]
         self.stores = script.changes("stock", "fill")
         self.outside = sorted(name for name in used if " " in name or scope[name].home not in ("counter", "roll"))
 
@@ -73,53 +85,45 @@ class Program:
             else ceiling(name, uses, floored, raised)
             for name in self.stored
         }
-        self.most_rolls = [ceiling("rolls", _uses(clause), floored, raised, highest) for clause in script.clauses]
 
-        self.stored = [name for name in self.stored if name not in loose]
         self._changing = {*self.tracks, *(name for name in self.stores if name in _stores(scope))} & used
-        self.sensed = {name: Node("name", NUMBER, value=name) for name in sorted(self._changing) if name not in loose}
-        self.gauges: dict[str, Node] = {}
-        self.whole = {name for name in self.outside if name in scope and _is_whole(scope[name])} - {"down"}
-        self._in_columns = self.whole.difference(self._changing).union(loose)
-        limits = tuple((name, self._quoted(name, node)) for name, node in script.limits)
-        gauged = rewritten(rewritten(script._replace(limits=limits), self._deferred, Action), self._gauging)
-        uses = _uses(gauged)
-        for slot, node in self.gauges.items():  # past some value, a gauge may make no further difference
-            most = ceiling(slot, uses, floored, raised, highest)
-            if node.kind != TRUTH and most < MAX_LOOSE:
-                self.gauges[slot] = Node("min", NUMBER, (node, constant(int(most))))
-        self.script: Script = rewritten(gauged, self._sensing)
+        self.sensed = {name: Node("name", NUMBER, value=name) for name in sorted(self._changing)}
+        self.script: Script = rewritten(script, self._sensing)
         self.limits = dict(self.script.limits)
         self.orders = list(script.orders)
-        self.slots = (*self.gauges, *self.sensed, *self.stored)  # a reading's values, then a state's
         self.looked_up = sorted(names_used(tuple(self.sensed.values())))
 
-    def fitted(self, loose: tuple[str, ...], highest: int = HIGHEST_SCORE) -> "Program":
+        most_rolls = [ceiling("rolls", _uses(clause), floored, raised, highest) for clause in script.clauses]
+        self.timers = [
+            Timer(clause, number, f"clock_{number}", f"rolls {number}", f"phase {number}", most)
+            for number, (clause, most) in enumerate(zip(self.script.clauses, most_rolls, strict=True), 1)
+        ]
+        levels, ends = self.script.levels[::-1], self.script.ends
+        self.level = _first((level.when, constant(len(levels) - index)) for index, level in enumerate(levels))
+        self.effects = [
+            (track, f"staged {track}", _first((level.when, level.effects[index]) for level in levels))
+            for index, track in enumerate(STAGE_TRACKS)
+            if track in staged
+        ]
+        declared = [name for name, _ in ends]
+        as_declared = {name: find(name, declared) or name for name in script.changes("end")}
+        self.endings = [*declared, *as_declared.values()]  # numbered from 1
+        self.ending_numbers = {name: self.endings.index(ending) + 1 for name, ending in as_declared.items()}
+        self.ending = _first((when, constant(number)) for number, (_, when) in enumerate(ends, 1))
+        self.own = (
+            *self.stored,
+            *(timer.rolls for timer in self.timers),
+            *(timer.phase for timer in self.timers),
+            BEGUN,
+            *(slot for _, slot, _ in self.effects),
+        )
+        self.slots = (*self.sensed, *self.own, ENDING)
+
+    def fitted(self, highest: int) -> "Program":
         """The same script for one journey. A rising DC is hopeless the sooner, the lower the `highest` score."""
-        if (loose, highest) not in self._fitted:
-            self._fitted[loose, highest] = Program(self.written, self.scope, loose, highest)
-        return self._fitted[loose, highest]
-
-    def _is_gauge(self, node: Node) -> bool:
-        return not names_in(node).isdisjoint(self.loose) and is_formula(node, self._in_columns)
-
-    def _quoted(self, name: str, node: Node) -> Node:
-        """A formula that goes straight into a loose value need not be sensed. It then evaluates to itself."""
-        goes_straight_in = name in self.loose and self._is_gauge(node)
-        return Node("value", node.kind, value=self._as_the_engine_names(node)) if goes_straight_in else node
-
-    def _as_the_engine_names(self, node: Node) -> Node:
-        if node.op == "name" and self.scope[node.value].home == "starting":
-            return node._replace(value=node.value.replace("starting_", "sheet."))
-        return node._replace(args=tuple(map(self._as_the_engine_names, node.args)))
-
-    def _deferred(self, action: Action) -> Action:
-        return action._replace(amount=self._quoted(action.name, action.amount))
-
-    def _gauging(self, node: Node) -> Node:
-        if self._is_gauge(node):
-            return _slot(self._as_the_engine_names(node), self.gauges, "gauge ")
-        return node._replace(args=tuple(map(self._gauging, node.args)))
+        if highest not in self._fitted:
+            self._fitted[highest] = Program(self.written, self.scope, highest)
+        return self._fitted[highest]
 
     def _sensing(self, node: Node) -> Node:
         names = names_in(node)
@@ -128,18 +132,14 @@ class Program:
         may_fail = any(part.op == "/" and part.args[1] != constant(part.args[1].value) for part in walk(node))
         if is_rolled(node) or may_fail or names & self._changing or not names <= set(self.outside):
             return node._replace(args=tuple(map(self._sensing, node.args)))
-        return _slot(node, self.sensed, "#")
+        slot = next((slot for slot, other in self.sensed.items() if other == node), f"#{len(self.sensed)}")
+        self.sensed[slot] = node
+        return Node("name", node.kind, value=slot)
 
 
-def _slot(node: Node, slots: dict[str, Node], prefix: str) -> Node:
-    slot = next((slot for slot, other in slots.items() if other == node), f"{prefix}{len(slots)}")
-    slots[slot] = node
-    return Node("name", node.kind, value=slot)
-
-
-def _is_whole(it: Name) -> bool:
-    """Whether it is a whole number that a sheet or a track holds."""
-    return it.home in ("character", "starting", "track") and it.kind in (NUMBER, TRUTH)
+def _first(cases: Iterable[tuple[Node, Node]]) -> Node:
+    """The value of the first case that holds, or else 0."""
+    return reduce(lambda rest, case: Node("if", NUMBER, (*case, rest)), list(cases)[::-1], constant(0))
 
 
 def _stores(scope: Scope) -> list[str]:

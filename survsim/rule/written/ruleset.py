@@ -6,31 +6,32 @@ from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any, ClassVar
 
-from pydantic import model_serializer
+from pydantic import SkipValidation, model_serializer
 
 from survsim.errors import InputError
 from survsim.notation.names import find
 from survsim.rule.base import PartyRule, Rule, Vocabulary, Wiring
+from survsim.rule.batch import Untabled
 from survsim.rule.dice import Dice
 from survsim.rule.events import Event
 from survsim.rule.fields import known_keys
 from survsim.rule.listing import listing
-from survsim.rule.loose import Loose, Loosened
 from survsim.rule.setup import Setup
-from survsim.rule.stages import FINE, Ended, Stage
+from survsim.rule.stages import FINE, Stage
 from survsim.rule.views import SCORES, Day, View, Who
 from survsim.rule.written.actions import is_death
 from survsim.rule.written.book import Book
 from survsim.rule.written.bounds import HIGHEST_SCORE
 from survsim.rule.written.clauses import names_used
 from survsim.rule.written.declared import Order
-from survsim.rule.written.formulas import Gauge
 from survsim.rule.written.model import FORMAT, RuleFile
 from survsim.rule.written.names import BODY, STAGE_TRACKS, Name, Scope
 from survsim.rule.written.nodes import evaluate
-from survsim.rule.written.program import Program
-from survsim.rule.written.turn import IDLE, Cast, State, Turn, clock, level_of, values_of
-from survsim.rule.written.width import Wide, best_kept_loose
+from survsim.rule.written.program import BEGUN, Program
+from survsim.rule.written.single import SingleTurn, State, values_of
+from survsim.rule.written.size import Size, table_size
+from survsim.rule.written.together import Together
+from survsim.rule.written.turn import Cast
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -66,10 +67,10 @@ def _book(label: str, source: str) -> Book:
 
 
 @lru_cache(maxsize=256)
-def _cast(label: str, source: str, of_party: bool, loose: tuple[str, ...], highest: int, alone: bool) -> Cast:
+def _cast(label: str, source: str, of_party: bool, highest: int) -> Cast:
     book = _book(label, source)
     orders = book.programs[False].orders if False in book.programs else []
-    return Cast(book.programs[of_party].fitted(loose, highest), label, book.file.cause or label, orders, alone)
+    return Cast(book.programs[of_party].fitted(highest), label, book.file.cause or label, orders)
 
 
 class Written(Rule):
@@ -166,7 +167,7 @@ class WrittenRule(Written):
         kinds = {False: CharacterMachine, True: PartyMachine}
         return [
             kinds[of_party](
-                title=self.title, source=self.source, highest=highest, wide=best_kept_loose(program, setup.members)
+                title=self.title, source=self.source, highest=highest, size=table_size(program.fitted(highest), setup)
             )
             for of_party, program in book.programs.items()
         ]
@@ -178,14 +179,18 @@ class CharacterMachine(Written):
     State = State
     of_party: ClassVar[bool] = False
 
-    alone: bool = False
+    alone: bool = False  # played by `lasts`
     highest: int = HIGHEST_SCORE  # that any score can be
-    wide: Wide | None = None
-    loose: tuple[str, ...] = ()
+    size: SkipValidation[Size | None] = None
+    tabled: bool = True
+
+    @property
+    def cast(self) -> Cast:
+        return _cast(self.title, self.source, self.of_party, self.highest)
 
     @property
     def program(self) -> Program:
-        return self.book.programs[self.of_party].fitted(self.loose, self.highest)
+        return self.cast.program
 
     def wiring(self) -> Wiring:
         program, scope = self.program, self.book.scope
@@ -194,50 +199,50 @@ class CharacterMachine(Written):
         reads += tuple(
             f"{name}_left" for name in program.stores if scope[name].home == "store" and name not in program.outside
         )
-        clauses = program.script.clauses
-        clocks = tuple(clock(number) for number, clause in enumerate(clauses) if clause.acts)
+        clocks = tuple(timer.clock for timer in program.timers if timer.clause.acts)
         heard: list[type[Event]] = [Order] if program.script.orders else []
-        events = tuple(dict.fromkeys([*heard, *(clause.event for clause in clauses if clause.event)]))
+        events = tuple(dict.fromkeys([*heard, *(clause.event for clause in program.script.clauses if clause.event)]))
         hooks = frozenset({"wake", "stage"} if program.script.levels else {"wake"})
-        loose = Loose(self.loose, tuple(map(Gauge, program.gauges.values()))) if self.loose else None
-        loosened = None
-        if self.wide:
-            loosened = Loosened(self.model_copy(update={"wide": None, "loose": self.wide.names}), *self.wide[1:])
-        return Wiring(reads, (*program.tracks, *program.stores), clocks, events, True, None, hooks, loose, loosened)
+        wiring = Wiring(reads, (*program.tracks, *program.stores), clocks, events, True, None, hooks)
+        if not self.tabled:
+            return wiring._replace(player=Together(self.cast))
+        if self.size is None:
+            return wiring
+        untabled = self.model_copy(update={"size": None, "tabled": False})
+        return wiring._replace(untabled=Untabled(untabled, self.size.states, self.size.falls))
 
     def start(self, who: Any) -> Any:
-        clauses = len(self.program.script.clauses)
-        return State((0,) * len(self.program.stored), (0,) * clauses, (IDLE,) * clauses)
+        return State((0,) * len(self.program.own))
 
     def sense(self, who: Any, day: Day) -> tuple[Any, ...]:
         program = self.program
         values = {name: _look_up(name, program.scope, who, day) for name in program.looked_up}
-        gauges = [getattr(day, gauge) for gauge in program.gauges]
-        return (*gauges, *[evaluate(node, values) for node in program.sensed.values()])
+        return tuple([evaluate(node, values) for node in program.sensed.values()])
 
     def wake(self, state: Any, reading: Any, dice: Dice) -> Any:
-        return self._turn(state, reading, dice).finish()
+        return SingleTurn(self.cast, state, reading, dice, self.alone).result()
 
     def befall(self, state: Any, reading: Any, event: Event, dice: Dice) -> Any:
-        return self._turn(state, reading, dice).hear(event).finish()
+        turn = SingleTurn(self.cast, state, reading, dice, self.alone)
+        turn.hear(event)
+        return turn.result()
 
     def stage(self, state: Any, reading: Any) -> Stage:
-        level = level_of(self.program, values_of(self.program, state, reading)) if state.effects else None
-        return level.stage if level else FINE
+        program = self.program
+        values = values_of(program, state, reading)
+        level = values[BEGUN] and evaluate(program.level, values)
+        return program.script.levels[level - 1].stage if level else FINE
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         """The clocks are methods, as many as the file needs."""
         if not name.startswith("clock_"):
             raise AttributeError(name)
-        return partial(self._tick, int(name.removeprefix("clock_")))
+        return partial(self._tick, self.cast, int(name.removeprefix("clock_")))
 
-    def _tick(self, number: int, state: Any, reading: Any, dice: Dice) -> Any | Ended:
-        return self._turn(state, reading, dice).tick(number).finish()
-
-    def _turn(self, state: Any, reading: Any, dice: Dice) -> Turn:
-        return Turn(
-            _cast(self.title, self.source, self.of_party, self.loose, self.highest, self.alone), state, reading, dice
-        )
+    def _tick(self, cast: Cast, number: int, state: Any, reading: Any, dice: Dice) -> Any:
+        turn = SingleTurn(cast, state, reading, dice, self.alone)
+        turn.tick(cast.program.timers[number - 1])
+        return turn.result()
 
 
 class PartyMachine(CharacterMachine, PartyRule):

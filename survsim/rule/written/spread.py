@@ -41,6 +41,18 @@ class Spread:
     def is_whole(self) -> bool:
         return all(isinstance(value, int) for value in self._odds)
 
+    @cached_property
+    def totals(self) -> tuple[Any, ...]:
+        return tuple(self._odds)
+
+    @cached_property
+    def chances(self) -> tuple[float, ...]:
+        return tuple(self._odds.values())
+
+    @cached_property
+    def is_run(self) -> bool:
+        return self.is_whole and self.totals[-1] - self.totals[0] == len(self.totals) - 1
+
     def at_least(self, total: Any, /) -> float:
         return _at_least(self, total - self.plus)
 
@@ -76,6 +88,11 @@ def hits(dice: int, sides: int, faces: frozenset[int]) -> Spread | int:
     hit = sum(face <= sides for face in faces) / sides
     odds = {n: math.comb(dice, n) * hit**n * (1 - hit) ** (dice - n) for n in range(dice + 1)}
     return spread(f"hits on {dice}d{sides}", odds)
+
+
+def kept_of_two(dice: Spread, edge: int) -> Spread:
+    """The higher of two throws if `edge` is 1, the lower if it is -1, and one throw if it is 0."""
+    return combined(*(("highest", max) if edge > 0 else ("lowest", min)), dice, dice) if edge else dice
 
 
 @lru_cache(maxsize=4096)

@@ -1,32 +1,27 @@
-"""One act of a rule written in TOML: a clock comes due, an event befalls, or what it senses changes."""
+"""One act of a rule written in TOML: a clock comes due, an event befalls, or what it senses changes.
+
+It is played for one character to build a table, and for many at once where there is none. So a branch on a value is
+written `for _ in self.where(...)`, which runs its body for those of whom the condition holds.
+"""
 
 import math
-from collections.abc import Callable, Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from survsim.notation.names import find
-from survsim.rule.dice import Dice
+from survsim.rule.batch import ENDING
+from survsim.rule.columns import highest, lowest, negated
 from survsim.rule.events import Delay, Event
-from survsim.rule.loose import Slate
 from survsim.rule.stages import Dead, Ended, Rung
 from survsim.rule.written.actions import DEAD, Action, is_death
-from survsim.rule.written.clauses import OVER, UNDER, Clause, Row
+from survsim.rule.written.clauses import OVER, UNDER
 from survsim.rule.written.declared import Happening, Order
-from survsim.rule.written.formulas import changed, update
-from survsim.rule.written.names import STAGE_TRACKS
-from survsim.rule.written.nodes import COMPARISONS, TRUTH, Node, evaluate
-from survsim.rule.written.program import Level, Program
-from survsim.rule.written.spread import Spread, combined
+from survsim.rule.written.nodes import COMPARISONS, TRUTH, Node
+from survsim.rule.written.program import BEGUN, Program, Timer
 
 IDLE, RUNNING, SPENT = 0, 1, 2  # a spent clause waits for its trigger to lapse, or for its event
-NO_EFFECTS = (0,) * len(STAGE_TRACKS)
-
-
-class State(NamedTuple):
-    counters: tuple[int, ...] = ()
-    rolls: tuple[int, ...] = ()  # by clause
-    phases: tuple[int, ...] = ()  # by clause
-    effects: tuple[int, ...] = ()  # what its stage has put on the shared tracks; empty before the first act
+CAUSE = "its cause"  # the number of the last clause to act, from 1
 
 
 class Cast(NamedTuple):
@@ -36,230 +31,210 @@ class Cast(NamedTuple):
     label: str
     cause: str
     orders: list[Action]
-    alone: bool  # played by `lasts`: endings keep their names, and counters are counted out
+
+    def ended(self, ending: int, cause: int) -> Ended:
+        script, name = self.program.script, self.program.endings[ending - 1]
+        if name == DEAD:
+            return Dead(script.clauses[cause - 1].cause if cause else self.cause)
+        if is_death(name):
+            return Dead(name.removeprefix(f"{DEAD} of "))
+        return Ended(name, next((one.stage.rung for one in script.levels if find(name, [one.stage.name])), Rung.FINE))
 
 
-def clock(number: int) -> str:
-    return f"clock_{number}"
+class Turn(ABC):
+    def __init__(self, cast: Cast, values: dict[str, Any], dice: Any) -> None:
+        self.cast, self.program, self.values, self.dice = cast, cast.program, values, dice
+        values[CAUSE] = 0
+        for _ in self.where(values[BEGUN] == 0):
+            values[BEGUN] = 1
+            for name, node in self.program.script.start:
+                self._change("add", name, highest(0, self._value(node, name)))
 
+    @abstractmethod
+    def where(self, holds: Any) -> Iterable[Any]: ...
+    @abstractmethod
+    def cases(self, value: Any) -> Iterable[Any]:
+        """Each plain value that it has."""
 
-def values_of(program: Program, state: State, reading: tuple[Any, ...]) -> dict[str, Any]:
-    return dict(zip(program.slots, reading + state.counters, strict=True))
+    @abstractmethod
+    def each(self, function: Any, *values: Any) -> Any: ...
+    @abstractmethod
+    def _value(self, node: Node, label: str = "") -> Any:
+        """With any dice rolled."""
 
+    @abstractmethod
+    def _dice(self, node: Node, edge: int) -> tuple[Any, Any]:
+        """Its dice, of which the higher of two throws counts if `edge` is 1 and the lower if -1; and what is added."""
 
-class Gauged(dict[str, Any]):
-    """Values whose gauges are dropped when a loose value changes, and read afresh when next needed."""
+    @abstractmethod
+    def _face(self, dice: Any, label: str) -> Any: ...
+    @abstractmethod
+    def _check(self, op: str, dice: Any, plus: Any, target: Any, label: str) -> Any: ...
+    @abstractmethod
+    def _changed(self, verb: str, name: str, amount: Any, before: Any) -> None:
+        """Told of each change. `before` is None for what is not among the values."""
 
-    def __init__(self, values: dict[str, Any], gauges: Iterable[str], slate: Slate) -> None:
-        super().__init__(values)
-        self._gauges, self._slate = gauges, slate
-
-    def __missing__(self, gauge: str) -> Any:
-        fresh = dict(zip(self._gauges, self._slate.look(), strict=False))
-        self.update(fresh)
-        return fresh[gauge]
-
-
-def level_of(program: Program, values: dict[str, Any]) -> Level | None:
-    return next((level for level in reversed(program.script.levels) if evaluate(level.when, values)), None)
-
-
-class Turn:
-    def __init__(self, cast: Cast, state: State, reading: tuple[Any, ...], dice: Dice) -> None:
-        self.program = program = cast.program
-        self.cast, self.dice = cast, dice
-        self.clauses, self.values = program.script.clauses, values_of(program, state, reading)
-        if program.loose:
-            self.values = Gauged(self.values, program.gauges, dice.slate)
-        self.rolls, self.phases, self.effects = list(state.rolls), list(state.phases), state.effects
-        self.ending: str | None = None
-        self.cause = cast.cause
-        if not state.effects:
-            self.effects = NO_EFFECTS
-            for name, node in program.script.start:
-                self._change("add", name, max(0, self._value(node, name)))
-
-    def tick(self, number: int) -> "Turn":
-        clause = self.clauses[number]
-        self.cause, self.values["rolls"] = clause.cause, self.rolls[number]
+    def tick(self, timer: Timer) -> None:
+        clause, values = timer.clause, self.values
+        values[CAUSE] = timer.number
+        values.update(rolls=values[timer.rolls])
         if clause.roll is not None:
-            self._do(self._roll(clause, clause.roll), number)
-        self._do(clause.do, number)
-        self.rolls[number] = int(min(self.rolls[number] + 1, self.program.most_rolls[number]))
+            self._roll(timer, clause.roll)
+        self._do(clause.do, timer)
+        values[timer.rolls] = capped(values[timer.rolls] + 1, timer.most_rolls)
         if clause.every is None:
-            self.phases[number] = SPENT
-        elif self.phases[number] == RUNNING and self.ending is None:
-            self.values["rolls"] = self.rolls[number]
-            self.dice.wait(max(1, math.ceil(self._value(clause.every))), clock(number))
-        return self
+            values[timer.phase] = SPENT
+            return
+        for _ in self.where((values[timer.phase] == RUNNING) & (values[ENDING] == 0)):
+            values.update(rolls=values[timer.rolls])
+            self.dice.wait(highest(1, math.ceil(self._value(clause.every))), timer.clock)
 
-    def hear(self, event: Event) -> "Turn":
-        if isinstance(event, Order):
-            if event.rule == self.cast.label:
-                self._do([self.program.script.orders[event.number]], None)
-            return self
-        for number, clause in enumerate(self.clauses):
-            if type(event) is clause.event and self._holds(number):
+    def hear(self, event: Event) -> None:
+        if isinstance(event, Order) and event.rule == self.cast.label:
+            self._do([self.program.script.orders[event.number]], None)
+        for timer in self.program.timers:
+            for _ in self.where(type(event) is timer.clause.event and self._holds(timer)):
                 for name, value in event.__dict__.items() if isinstance(event, Happening) else ():
                     if value is not None:
                         self._change("set", name, value)
-                self._begin(number)
-        return self
+                self._begin(timer)
 
-    def finish(self) -> State | Ended:
+    def finish(self) -> None:
         """Start and stop clocks as their triggers now stand, and apply any ending and the stage."""
-        for _ in range(len(self.clauses) + 1):  # an onset may meet another clause's trigger
-            if self._is_over() or not self._follow_triggers():
-                break
-        over = self._is_over()
-        if self.program.staged:
-            self._apply(None if over else level_of(self.program, self.values))
-        if self.ending is not None:
-            return self._end(self.ending)
-        counters = [int(min(self.values[name], self.program.ceilings[name])) for name in self.program.stored]
-        return State(tuple(counters), tuple(self.rolls), tuple(self.phases), self.effects)
+        program, values = self.program, self.values
+        self._follow_triggers(len(program.timers) + 1)
+        for track, slot, node in program.effects:
+            effect = 0
+            for _ in self.where(values[ENDING] == 0):
+                effect = math.trunc(self._value(node)) * (values[ENDING] == 0)
+            self._shift(track, effect - values[slot])
+            values[slot] = effect
+        for name in program.stored:
+            values.update({name: capped(values[name], program.ceilings[name])})
 
-    def _is_over(self) -> bool:
-        for name, when in self.program.script.ends:
-            if self.ending is None and evaluate(when, self.values):
-                self.ending = name
-        return self.ending is not None
+    @abstractmethod
+    def _shift(self, track: str, amount: Any) -> None:
+        """Change a track by what its stage puts on it. The rule sees this only when it next wakes."""
 
-    def _holds(self, number: int) -> bool:
-        self.values["rolls"] = self.rolls[number]
-        return bool(evaluate(self.clauses[number].when, self.values))
+    def _follow_triggers(self, rounds: int) -> None:
+        """An onset may meet another clause's trigger, and then there is another round."""
+        values = self.values
+        for _ in self.where(values[ENDING] == 0):
+            values[ENDING] = self._value(self.program.ending)
+        for _ in self.where(rounds and values[ENDING] == 0):
+            acted: Any = False
+            for timer in self.program.timers:
+                holds, phase = self._holds(timer), values[timer.phase]
+                is_event = timer.clause.event is not None
+                for _ in self.where((negated(holds) & (phase != IDLE)) | (is_event and phase == SPENT)):
+                    values[timer.phase], values[timer.rolls] = IDLE, 0
+                    self._cancel(timer)
+                begins = not is_event and holds & (phase == IDLE)
+                for _ in self.where(begins):
+                    acted = acted | (begins & self._begin(timer))
+            for _ in self.where(acted):
+                self._follow_triggers(rounds - 1)
 
-    def _follow_triggers(self) -> bool:
-        """Whether any clause began with an action."""
-        acted = False
-        for number, clause in enumerate(self.clauses):
-            if not self._holds(number) or (clause.event and self.phases[number] == SPENT):
-                self.phases[number], self.rolls[number] = IDLE, 0
-                if clause.acts:
-                    self.dice.cancel(clock(number))
-            elif self.phases[number] == IDLE and clause.event is None:
-                acted |= self._begin(number)
-        return acted
+    def _holds(self, timer: Timer) -> Any:
+        self.values.update(rolls=self.values[timer.rolls])
+        return self._value(timer.clause.when)
 
-    def _begin(self, number: int) -> bool:
-        clause = self.clauses[number]
-        self.phases[number], self.rolls[number], self.values["rolls"] = RUNNING, 0, 0
-        if clause.onset:
-            self.cause = clause.cause
-            self._do(clause.onset, number)
-        if clause.acts and self.phases[number] == RUNNING and self.ending is None:
-            wait = sum(max(0, math.ceil(self._value(node, "time"))) for node in (clause.after, clause.every) if node)
-            if not wait:
-                self.tick(number)
-                return True
-            self.dice.wait(wait, clock(number))
-        return bool(clause.onset)
+    def _begin(self, timer: Timer) -> Any:
+        """Whether it began with an action."""
+        clause, values, at_once = timer.clause, self.values, False
+        values[timer.phase], values[timer.rolls] = RUNNING, 0
+        values.update(rolls=0)
+        for _ in self.where(bool(clause.onset) and values[ENDING] == 0):
+            values[CAUSE] = timer.number
+            self._do(clause.onset, timer)
+        for _ in self.where(clause.acts and (values[timer.phase] == RUNNING) & (values[ENDING] == 0)):
+            times = (node for node in (clause.after, clause.every) if node)
+            wait = sum(highest(0, math.ceil(self._value(node, "time"))) for node in times)
+            for _ in self.where(wait > 0):
+                self.dice.wait(wait, timer.clock)
+            for _ in self.where(at_once := wait == 0):
+                self.tick(timer)
+        return bool(clause.onset) or at_once
 
-    def _roll(self, clause: Clause, roll: Node) -> Iterable[Action]:
-        has_target = roll.op in OVER + UNDER
-        if roll.kind == TRUTH and not has_target:
-            fall = evaluate(roll, self.values)
-            passed = self.dice.chance(fall.at_least(1), clause.name) if isinstance(fall, Spread) else fall
-            return clause.success if passed else clause.failure
-        fall = evaluate(roll.args[0] if has_target else roll, self.values)
-        natural, plus = (fall.natural, fall.plus) if isinstance(fall, Spread) else (0, fall)
-        edge = evaluate(clause.advantage, self.values) - evaluate(clause.disadvantage, self.values)
-        if edge and isinstance(natural, Spread):
-            kept = ("highest", max) if (edge > 0) != (roll.op in UNDER) else ("lowest", min)
-            natural = combined(*kept, natural, natural)
-        target = self._value(roll.args[1], "target") if has_target else 0
-        if isinstance(natural, Spread) and not clause.needs_total:
-            return clause.success if self._check(roll.op, natural, plus, target, clause.name) else clause.failure
-        face = self.dice.roll(natural, clause.name) if isinstance(natural, Spread) else natural
-        margin = (face + plus - target) * (-1 if roll.op in UNDER else 1)
-        self.values |= {"natural": face, "result": face + plus, "margin": margin}
-        row = _row(clause.on, face if has_target else face + plus) or _row(clause.margin, margin)
-        if row is not None or not has_target:
-            return row.actions if row else ()
-        return clause.success if COMPARISONS[roll.op](face + plus, target) else clause.failure
+    def _cancel(self, timer: Timer) -> None:
+        if timer.clause.acts:
+            self.dice.cancel(timer.clock)
 
-    def _check(self, op: str, natural: Spread, plus: Any, target: Any, label: str) -> bool:
-        if natural.is_whole and isinstance(plus, int) and isinstance(target, int):
-            target += (op == ">") - (op == "<")
-            return self.dice.check(natural, plus=plus, target=target, label=label, under=op in UNDER)
-        passes = combined(op, COMPARISONS[op], natural.shifted(plus), target)
-        return self.dice.chance(passes.at_least(1), f"{label} {passes}")
-
-    def _value(self, node: Node, label: str = "") -> Any:
-        value = evaluate(node, self.values)
-        if not isinstance(value, Spread):
-            return value
-        return self.dice.chance(value.at_least(1)) if node.kind == TRUTH else self.dice.roll(value, label)
-
-    def _do(self, actions: Iterable[Action], number: int | None) -> None:
-        for verb, name, amount, only_if, passed_on in actions:
-            if self.ending is not None or not self._value(only_if):
+    def _roll(self, timer: Timer, roll: Node) -> None:
+        clause = timer.clause
+        if roll.kind == TRUTH and roll.op not in OVER + UNDER:
+            self._settle(timer, self._value(roll, clause.name))
+            return
+        for edge in self.cases(self._value(clause.advantage) - self._value(clause.disadvantage)):
+            if roll.op not in OVER + UNDER:
+                dice, plus = self._dice(roll, edge)
+                self._look_up(timer, roll, self._face(dice, clause.name), plus, 0)
                 continue
-            if verb in ("add", "set"):
-                value = self._value(amount, name)
-                if name in self.program.loose and isinstance(evaluate(amount, self.values), Spread):
-                    self.dice.slate.spend_last_roll()
-                self._change(verb, name, value)
-            elif verb == "stock":
-                self.dice.add(name, added := self._value(amount, name))
-                if name in self.values:
-                    self.values[name] = max(0, self.values[name] + added)
-            elif verb == "fill":
-                self.dice.fill(name)
-            elif verb == "delay":
-                self.dice.send(Delay(seconds=round(self._value(amount, "delay"))))
-            elif verb == "end":
-                self.ending = find(name, [ending for ending, _ in self.program.script.ends]) or name
-            elif passed_on is not None:
-                order = Order(rule=self.cast.label, number=self.cast.orders.index(passed_on))
-                self.dice.send(order, to=1 if verb == "someone" else None)
-            elif number is not None:
-                self.phases[number] = SPENT
-                if self.clauses[number].acts:
-                    self.dice.cancel(clock(number))
+            dice, plus = self._dice(roll.args[0], -edge if roll.op in UNDER else edge)
+            target = self._value(roll.args[1], "target")
+            if clause.needs_total:
+                self._look_up(timer, roll, self._face(dice, clause.name), plus, target)
+            else:
+                self._settle(timer, self._check(roll.op, dice, plus, target, clause.name))
+
+    def _settle(self, timer: Timer, passed: Any) -> None:
+        for _ in self.where(bool(timer.clause.success) and passed):
+            self._do(timer.clause.success, timer)
+        for _ in self.where(bool(timer.clause.failure) and negated(passed)):
+            self._do(timer.clause.failure, timer)
+
+    def _look_up(self, timer: Timer, roll: Node, face: Any, plus: Any, target: Any) -> None:
+        """Act on the first row that matches, and otherwise on whether the target was met."""
+        has_target, total = roll.op in OVER + UNDER, face + plus
+        margin = target - total if roll.op in UNDER else total - target
+        self.values.update(natural=face, result=total, margin=margin)
+        unmatched: Any = True
+        for rows, value in ((timer.clause.on, face if has_target else total), (timer.clause.margin, margin)):
+            for row in rows:
+                matches = unmatched & row.holds(value)
+                for _ in self.where(matches):
+                    self._do(row.actions, timer)
+                unmatched = unmatched & negated(matches)
+        for _ in self.where(has_target and unmatched):
+            self._settle(timer, COMPARISONS[roll.op](total, target))
+
+    def _do(self, actions: Iterable[Action], timer: Timer | None) -> None:
+        for action in actions:
+            for _ in self.where(self.values[ENDING] == 0):
+                for _ in self.where(self._value(action.only_if)):
+                    self._act(action, timer)
+
+    def _act(self, action: Action, timer: Timer | None) -> None:
+        verb, name, amount, _, passed_on = action
+        if verb in ("add", "set"):
+            self._change(verb, name, self._value(amount, name))
+        elif verb == "stock":
+            self.dice.add(name, added := self._value(amount, name))
+            if name in self.values:
+                self.values[name] = highest(0, self.values[name] + added)
+        elif verb == "fill":
+            self.dice.fill(name)
+        elif verb == "delay":
+            self.dice.send(self.each(lambda seconds: Delay(seconds=round(seconds)), self._value(amount, "delay")))
+        elif verb == "end":
+            self.values[ENDING] = self.program.ending_numbers[name]
+        elif passed_on is not None:
+            order = Order(rule=self.cast.label, number=self.cast.orders.index(passed_on))
+            self.dice.send(order, to=1 if verb == "someone" else None)
+        elif timer is not None:
+            self.values[timer.phase] = SPENT
+            self._cancel(timer)
 
     def _change(self, verb: str, name: str, amount: Any) -> None:
-        program = self.program
-        limits = [_whole(evaluate(program.limits[name], self.values), math.floor)] if name in program.limits else []
-        amount = _whole(amount, math.trunc)
-        if name in program.loose:
-            limits += [int(most)] if (most := program.ceilings.get(name, math.inf)) < math.inf else []
-            self.dice.slate.updates += (update(name, verb, [amount, *limits]),)
-            for gauge in program.gauges:
-                self.values.pop(gauge, None)
-            return
-        if name in program.tallies and (self.cast.alone or name not in self.values):
-            self.dice.count(name, amount)
-        if name in self.values:
-            before = self.values[name]
-            self.values[name] = changed(name, before, verb, amount, limits)
-            verb, amount = "add", self.values[name] - before
-        if self.cast.alone and name in program.tracks and name not in self.values:  # nothing else is there to read it
-            self.dice.count(name, amount if verb == "add" else 0)
-        elif name in program.tracks:
-            (self.dice.add if verb == "add" else self.dice.set)(name, amount)
-
-    def _apply(self, level: Level | None) -> None:
-        effects = tuple(int(evaluate(node, self.values)) for node in level.effects) if level else NO_EFFECTS
-        for track, before, after in zip(STAGE_TRACKS, self.effects, effects, strict=True):
-            self.dice.add(track, after - before)
-        self.effects = effects
-
-    def _end(self, ending: str) -> Ended:
-        program = self.program
-        if self.cast.alone:
-            for name in sorted(set(program.stored) - program.tallies):
-                self.dice.count(name, int(min(self.values[name], program.ceilings[name])))
-            return Ended(ending)
-        if is_death(ending):
-            return Dead(self.cause if ending == DEAD else ending.removeprefix(f"{DEAD} of "))
-        rungs = (level.stage.rung for level in program.script.levels if find(ending, [level.stage.name]))
-        return Ended(ending, next(rungs, Rung.FINE))
+        """A limit stops a rise, and takes nothing away. Only hit points go below 0."""
+        amount, before = math.trunc(amount), self.values.get(name)
+        if before is not None:
+            after = amount + before if verb == "add" else amount
+            if (limit := self.program.limits.get(name)) is not None:
+                after = lowest(after, highest(before, math.floor(self._value(limit))))
+            self.values[name] = after if name == "hp" else highest(after, 0)
+        self._changed(verb, name, amount, before)
 
 
-def _whole(value: Any, rounded: Callable[[Any], int]) -> Any:
-    return value if isinstance(value, Node) else rounded(value)
-
-
-def _row(rows: Iterable[Row], value: Any) -> Row | None:
-    return next((row for row in rows if row.low <= value <= row.high), None)
+def capped(value: Any, most: float) -> Any:
+    return value if most == math.inf else lowest(value, int(most))

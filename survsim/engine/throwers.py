@@ -1,0 +1,67 @@
+"""How a batch's dice fall: at random for a sample, and every way for the solver."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from survsim.engine.arrays import Array, uniform
+from survsim.engine.kernel import Rows
+from survsim.engine.streams import Bits
+
+
+class AtRandom:
+    """Each member gets the random bits that are theirs, whoever else is in the batch."""
+
+    def __init__(self, bits: Callable[[int, str], Bits], shape: tuple[int, int], flat: Array) -> None:
+        self._bits, self._shape, self._flat = bits, shape, flat
+
+    def face(self, chances: tuple[float, ...], on: Array | None, time: int, label: str) -> Array:
+        return (
+            _guide(chances)
+            .draw(uniform(0), self._shape, self._bits(time, label), self._flat)[0]
+            .astype(np.int16 if len(chances) < 2**15 else np.int32)
+        )
+
+    def reaches(self, chances: tuple[float, ...], face: Any, on: Array | None, time: int, label: str) -> Array:
+        reached: Array = self.face(chances, on, time, label) >= face
+        return reached
+
+
+@lru_cache(maxsize=256)
+def _guide(chances: tuple[float, ...]) -> Rows:
+    rows = Rows()
+    rows.add(tuple(range(len(chances))), chances)
+    return rows
+
+
+class Fork(BaseException):
+    """A roll that has yet to fall, which is no fault. For each member: the first of its `chances`, and how many."""
+
+    def __init__(self, firsts: Array, lengths: Array, chances: Array, falls: Array) -> None:
+        self.firsts, self.lengths, self.chances, self.falls = firsts, lengths, chances, falls
+
+
+class EveryWay:
+    """Gives the rolls that have fallen so far. At the next, the solver splits each party, and the act starts again."""
+
+    def __init__(self, fallen: list[Array], size: int) -> None:
+        self._fallen, self._size = iter(fallen), size
+
+    def face(self, chances: tuple[float, ...], on: Array | None, time: int, label: str) -> Array:
+        if (faces := next(self._fallen, None)) is not None:
+            return faces
+        rolls = np.ones(self._size, bool) if on is None else on
+        faces = np.arange(-1, len(chances), dtype=np.int32).clip(0)
+        raise Fork(rolls * 1, np.where(rolls, len(chances), 1), np.array([1, *chances]), faces)
+
+    def reaches(self, chances: tuple[float, ...], face: Any, on: Array | None, time: int, label: str) -> Array:
+        if (reached := next(self._fallen, None)) is not None:
+            return reached
+        face = np.broadcast_to(face, self._size) * (1 if on is None else on)
+        short, enough = np.cumsum([0, *chances]), np.cumsum([0, *chances[::-1]])[::-1]
+        short[-1] = enough[0] = 1
+        odds = np.column_stack([short, enough]).ravel()  # by face, and then by whether it is reached
+        is_sure = (face == 0) | (face == len(chances))
+        raise Fork(2 * face.astype(np.intp) + (face == 0), 2 - is_sure, odds, np.arange(len(odds)) % 2 == 1)
