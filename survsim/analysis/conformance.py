@@ -11,7 +11,7 @@ from survsim.engine.arrays import Array
 from survsim.engine.codes import in_units, unit
 from survsim.engine.exact import BUDGET, solve_tally
 from survsim.engine.ledger import Ledger
-from survsim.engine.montecarlo import blocks, walk_block
+from survsim.engine.montecarlo import blocks, plan_for, walk_block
 from survsim.engine.plan import Plan
 from survsim.engine.shelf import Tables
 from survsim.errors import RuleError, TooLargeError
@@ -42,7 +42,7 @@ class Conformance(NamedTuple):
 def conform(journey: Journey, parties: int = 20_000, seed: int = 0, budget: int = BUDGET) -> Conformance:
     """Simulate the journey, solve it if that fits the budget, and check the tables and both answers."""
     try:
-        plan = Plan(journey, Tables())
+        plan = plan_for(journey, Tables(), parties)
         books = _Books(plan)
         for block in blocks(parties, members=plan.size):
             walk_block(plan, books, seed, block)

@@ -43,7 +43,7 @@ def met(
     slowest = max((rule.interval() for rule, _ in journey.parts), default=DAY) // DAY
     moves = []
     for route, shares in (endless(journey, min(max(30, 15 * slowest), 200)), any_ration(journey)), (journey, {}):
-        prepare(plan := Plan(route, tables, unfolded=True))
+        prepare(plan := Plan(route, tables))
         moves += wander(plan, shares, affordable(plan, max(10, characters // journey.size), 5))
     return moves
 

@@ -12,7 +12,7 @@ from survsim.api.shown import Drawn
 from survsim.engine.arrays import Array
 from survsim.engine.fates import fates
 from survsim.engine.ledger import Tally
-from survsim.engine.plan import Plan
+from survsim.engine.montecarlo import plan_for
 from survsim.engine.shelf import Tables
 from survsim.errors import InputError
 from survsim.notation.time import DAY, Seconds, parse_duration
@@ -110,7 +110,7 @@ class Result(Drawn):
             raise InputError("an exact answer has no characters to list; use simulate")
         if self.parties * journey.size > MAX_CHARACTER_ROWS:
             raise InputError(f"that is past the limit of {MAX_CHARACTER_ROWS:,} rows; simulate fewer parties")
-        plan = Plan(journey, Tables())
+        plan = plan_for(journey, Tables(), self.parties)
         seconds, dead, causes = fates(plan, self.seed, self.parties)
         return pd.DataFrame(
             {

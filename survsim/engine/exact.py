@@ -24,7 +24,7 @@ class Solution(NamedTuple):
 
 def solve_tally(journey: Journey, tables: Tables, budget: int = BUDGET) -> Solution:
     """Raises TooLargeError once the work passes the budget."""
-    plan = Plan(journey, tables, unfolded=True)
+    plan = Plan(journey, tables)
     if journey.size > 1 and _share_nothing(plan) and (solution := _one_at_a_time(journey, tables, budget)):
         return solution
     tally, crowd = _solve(plan, budget)
@@ -62,7 +62,7 @@ def _one_at_a_time(journey: Journey, tables: Tables, budget: int) -> Solution | 
     pruned = 0.0
     deaths = []
     for index, group in enumerate(journey.groups):
-        plan = Plan(alone(journey, index), tables, unfolded=True, party_size=journey.size)
+        plan = Plan(alone(journey, index), tables, party_size=journey.size)
         lone, crowd = _solve(plan, budget)
         if any(
             len(table.sends) > 1 or any(how == "provide" for how, _ in table.store_changes) for table in plan.tables

@@ -11,12 +11,19 @@ from survsim.engine.outcomes import NEVER
 from survsim.engine.plan import Plan
 from survsim.engine.sample import Sample
 from survsim.engine.scout import keep_watch
+from survsim.engine.shelf import Tables
 from survsim.engine.walk import Walk
+from survsim.scenario.journey import Journey
 
 BLOCK = 65_536  # parties
 LONG_WALK = 500  # characters times days
 
 Progress = Callable[[int], None]  # told how many more parties are done
+
+
+def plan_for(journey: Journey, tables: Tables, parties: int) -> Plan:
+    """All runs of a block or more are planned alike, however they are shared out or added to."""
+    return Plan(journey, tables, parties=parties if parties < BLOCK else 4 * BLOCK)
 
 
 def blocks(parties: int, start: int = 0, members: int = 1) -> list[tuple[int, int]]:

@@ -6,29 +6,19 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
 
 import numpy as np
 
 from survsim.engine.arrays import Array, uniform
+from survsim.engine.choice import as_played
 from survsim.engine.codes import ARRIVED, in_units, track_code
 from survsim.engine.shelf import Tables
 from survsim.engine.travel import Travel
 from survsim.engine.wiring import join
 from survsim.notation.time import DAY
-from survsim.rule.base import PartyRule, Rule
+from survsim.rule.base import PartyRule
 from survsim.rule.views import Party
 from survsim.scenario.journey import Journey, Occasion, as_at_start
-
-
-class Tabled(NamedTuple):
-    """The largest table that is built for a rule which can be played without one."""
-
-    states: float
-    falls: float  # from all of them
-
-
-MOST_FOLDED, MOST_UNFOLDED = Tabled(300, 3000), Tabled(2000, 20_000)
 
 
 class Plan:
@@ -37,17 +27,17 @@ class Plan:
         journey: Journey,
         tables: Tables,
         logged: bool = False,
-        unfolded: bool = False,
+        parties: int | None = None,
         party_size: int | None = None,
     ) -> None:
         """`logged` keeps every roll for a story. `party_size` is for a character who is solved apart from the rest.
 
-        `unfolded` says that steps will be played one by one, which makes a larger table worth building.
+        `parties` is about how many will be sampled, unless they are few or every fate is followed.
         """
         self.journey, self.shared, self.codes = journey, tables, tables.codes
         self.size, self.by_distance = journey.size, journey.by_distance
-        self.unfolded = unfolded or logged
-        parts = [(self._as_played(part), ruleset) for part, ruleset in journey.parts]
+        self.parties, characters = parties, parties and parties * journey.size
+        parts = [(as_played(part, journey.end, characters), ruleset) for part, ruleset in journey.parts]
         if self.by_distance:
             travel = Travel(
                 legs=tuple((leg.seconds, leg.by_distance) for leg in journey.legs), halt_when=journey.halt_when
@@ -114,14 +104,6 @@ class Plan:
                 codes = [track_code(name, view._values.get(name, 0)) for view in views]
                 columns[f"track:{name}"] = self._by_member(codes).astype(np.int16)
         return columns
-
-    def _as_played(self, part: Rule) -> Rule:
-        """A table costs once for each state and fall, and far more if its rows are folded. Columns cost every turn."""
-        if not (untabled := part.wiring().untabled):
-            return part
-        most, states = MOST_UNFOLDED if self.unfolded else MOST_FOLDED, untabled.states(self.journey.end)
-        played: Rule = part if states <= most.states and states * untabled.falls <= most.falls else untabled.rule
-        return played
 
     def _by_member(self, by_group: list[int]) -> Array:
         return uniform(by_group[0]) if len(set(by_group)) == 1 else np.array(by_group, np.int32)[self.groups, None]

@@ -207,7 +207,7 @@ def reach(
     `shares` lets each day's ration be any of these shares of the need. `enough` ends the search early.
     """
     found = Reach(days=journey.end // DAY)
-    whole = Plan(journey, tables, unfolded=True)
+    whole = Plan(journey, tables)
     for plan in [whole] if whole.size == 1 or whole.minds_the_party else _one_by_one(whole):
         _search(plan, found, budget, shares or {}, enough)
         if plan is not whole and not enough(found) and any(len(table.sends) > 1 for table in plan.tables):
@@ -226,4 +226,4 @@ def _search(plan: Plan, found: Reach, budget: int, shares: Shares, enough: Calla
 
 def _one_by_one(plan: Plan) -> list[Plan]:
     groups = range(len(plan.journey.groups))
-    return [Plan(alone(plan.journey, index), plan.shared, unfolded=True, party_size=plan.size) for index in groups]
+    return [Plan(alone(plan.journey, index), plan.shared, party_size=plan.size) for index in groups]

@@ -24,20 +24,20 @@ GROWTH = 8  # the most that a turn can be expected to multiply the states met
 
 def keep_watch(plan: Plan) -> None:
     """Have scouts walk the whole journey as soon as any rule has many states, or sets a fast pace."""
-    scout, pace_setter = cache(partial(_scout, plan)), cache(partial(_set_the_pace, plan.journey))
+    scout, pace_setter = cache(partial(_scout, plan)), cache(partial(_set_the_pace, plan.journey, plan.parties))
     plan.on_fast_lap = lambda label, turns: pace_setter()
     for table in plan.tables:
         table.steps.on_many_states = scout
 
 
-def _set_the_pace(journey: Journey) -> None:
+def _set_the_pace(journey: Journey, parties: int | None) -> None:
     """A crowd may be busy for long though each party is not, so one party is judged alone."""
 
     def judge(label: str, turns: int) -> None:
         if turns > MAX_FAST_TURNS:
             raise too_often(label)
 
-    plan = Plan(journey, Tables())
+    plan = Plan(journey, Tables(), parties=parties)
     plan.on_fast_lap = judge
     Walk(plan, Sample(plan.size, 1, 0, 0), Brief(plan)).run()
 
@@ -54,7 +54,7 @@ def _scout(plan: Plan) -> None:
 
 def _walk(plan: Plan, characters: int, paths: int) -> int:
     """The most states that any rule has met by the end. Their rows are their own; the crowd inherits the replays."""
-    own = Plan(plan.journey, Tables(), unfolded=plan.unfolded)
+    own = Plan(plan.journey, Tables(), parties=plan.parties)
     own.tables = [type(real)(real.rule, real.layout, own.codes, real.steps) for real in plan.tables]
     scouts = Sample(plan.size, max(1, characters // plan.size), characters, 0)
     scouts.longest_row = DAY

@@ -7,8 +7,11 @@ from typing import Any
 import numpy as np
 
 from survsim.engine.arrays import Array, uniform
-from survsim.engine.kernel import Rows
+from survsim.engine.kernel import FINE_BITS, Rows
 from survsim.engine.streams import Bits
+from survsim.rule.columns import fitting
+
+FEW_FACES = 1000
 
 
 class AtRandom:
@@ -18,15 +21,26 @@ class AtRandom:
         self._bits, self._shape, self._flat = bits, shape, flat
 
     def face(self, chances: tuple[float, ...], on: Array | None, time: int, label: str) -> Array:
-        return (
-            _guide(chances)
-            .draw(uniform(0), self._shape, self._bits(time, label), self._flat)[0]
-            .astype(np.int16 if len(chances) < 2**15 else np.int32)
-        )
+        bits, ways = self._bits(time, label), len(chances)
+        if ways > FEW_FACES or not _is_even(chances):
+            faces: Array = _guide(chances).draw(uniform(0), self._shape, bits, self._flat)[0]
+            return faces.astype(fitting(ways))
+        # Each face has as many of the 65,536 values. The few that are left over are drawn again.
+        faces = bits.bytes((self._shape[0], 2 * self._shape[1])).view(np.uint16).take(self._flat)
+        faces //= np.uint16(2**16 // ways)
+        if faces.max() >= ways:
+            over = (faces >= ways).nonzero()[0]
+            faces[over] = bits.below(FINE_BITS, over.size) * ways >> FINE_BITS
+        return faces.view(np.int16)
 
     def reaches(self, chances: tuple[float, ...], face: Any, on: Array | None, time: int, label: str) -> Array:
         reached: Array = self.face(chances, on, time, label) >= face
         return reached
+
+
+@lru_cache(maxsize=256)
+def _is_even(chances: tuple[float, ...]) -> bool:
+    return len(chances) > 1 and len(set(chances)) == 1
 
 
 @lru_cache(maxsize=256)

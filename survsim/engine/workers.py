@@ -13,8 +13,7 @@ from itertools import islice
 from typing import Any
 
 from survsim.engine.ledger import Tally
-from survsim.engine.montecarlo import BLOCK, Progress, blocks, paired_tallies, sample_tally
-from survsim.engine.plan import Plan
+from survsim.engine.montecarlo import BLOCK, Progress, blocks, paired_tallies, plan_for, sample_tally
 from survsim.engine.shelf import Tables
 from survsim.errors import InputError
 from survsim.scenario.journey import Journey
@@ -42,7 +41,7 @@ class Task:
     brief: bool = False  # keep only what the journey's end needs
 
     def tallies(self, tables: Tables, done: Progress | None = None) -> list[Tally]:
-        plans = (Plan(journey, tables) for journey in self.journeys)
+        plans = (plan_for(journey, tables, self.stop) for journey in self.journeys)
         if self.paired:
             largest = max(journey.size for journey in self.journeys)
             return paired_tallies(list(plans), self.seed, blocks(self.stop, self.start, largest), done)

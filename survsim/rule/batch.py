@@ -1,7 +1,7 @@
 """Playing without a table: a batch of members who act together, with a column for each of their values."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -182,9 +182,21 @@ class Player(Protocol):
         """That stage, and whether it is an ending."""
 
 
+class TableSize(Protocol):
+    """At a generous guess."""
+
+    @property
+    def falls(self) -> float:
+        """Of one act."""
+
+    @property
+    def acts_a_day(self) -> float: ...
+    def states(self, seconds: int) -> float:
+        """On a journey so long."""
+
+
 class Untabled(NamedTuple):
-    """The same machine to be played without a table, and what a table would cost at most."""
+    """The same machine with a `Player`, and the size of the table that it saves."""
 
     rule: Any
-    states: Callable[[int], float]  # on a journey of so many seconds
-    falls: float  # of one act
+    size: TableSize

@@ -116,9 +116,9 @@ def chosen(holds: Any, one: Any, other: Any) -> Any:
     """`one` where it holds, and else `other`."""
     if type(holds) is not Column or one is other:
         return one if one is other or holds else other
-    if is_numeric(one) and is_numeric(other):
+    if (left := _numbers(one)) is not None and (right := _numbers(other)) is not None:
         try:
-            return _either(truths(holds), *_aligned(_fixed(one), _fixed(other)))
+            return _either(truths(holds), *_aligned(left, right))
         except OverflowError:
             pass
     return each(lambda holds, one, other: one if holds else other, holds, one, other)
@@ -198,20 +198,24 @@ def _ranked(array: Array, low: int, high: int) -> tuple[int, Array]:
 def _worked(plainly: Callable[[Any, Any], Any], quickly: Callable[[Column, Column], Any], one: Any, other: Any) -> Any:
     if type(one) is not Column and type(other) is not Column:
         return plainly(one, other)
-    if is_numeric(one) and is_numeric(other):
+    if (left := _numbers(one)) is not None and (right := _numbers(other)) is not None:
         try:
-            return quickly(_fixed(one), _fixed(other))
+            return quickly(left, right)
         except OverflowError:
             pass
     return each(plainly, one, other)
 
 
-def _fixed(value: Any) -> Column:
-    """A plain number stands in for an array of it."""
+def _numbers(value: Any) -> Column | None:
+    """None for what numpy cannot work with."""
     if type(value) is Column:
-        return value
-    top = value.numerator
-    return Column(top, top, top, value.denominator)
+        return value if value.values is None else None
+    return _fixed(value.numerator, value.denominator) if isinstance(value, (int, Fraction)) else None
+
+
+def _fixed(top: int, per: int = 1) -> Column:
+    """A plain number stands in for an array of it."""
+    return Column(top, top, top, per)
 
 
 def _plain(top: int, per: int) -> int | Fraction:
@@ -236,8 +240,8 @@ def _aligned(one: Column, other: Column) -> tuple[Column, Column]:
     per = math.lcm(one.per, other.per)
 
     def scaled(column: Column) -> Column:
-        whole = _fixed(_product(Column(column.array, column.low, column.high), _fixed(per // column.per)))
-        return Column(whole.array, whole.low, whole.high, per)
+        tops = _product(Column(column.array, column.low, column.high), _fixed(per // column.per))
+        return Column(tops.array, tops.low, tops.high, per) if type(tops) is Column else _fixed(tops, per)
 
     return scaled(one), scaled(other)
 
@@ -257,6 +261,8 @@ def _difference(one: Column, other: Column) -> Any:
 
 
 def _product(one: Column, other: Column) -> Any:
+    if other.low == other.high == 1:
+        return _itself(Column(one.array, one.low, one.high, one.per * other.per))
     ends = (one.low * other.low, one.low * other.high, one.high * other.low, one.high * other.high)
     return _made(np.multiply, one, other, min(ends), max(ends), one.per * other.per)
 
@@ -286,7 +292,8 @@ def _either(holds: Array, one: Column, other: Column) -> Any:
     if low == high:
         return _plain(low, one.per)
     dtype = fitting(max(-low, high, high - low))
-    array = np.multiply(holds, np.subtract(one.array, other.array, dtype=dtype, casting="unsafe"), dtype=dtype)
+    array = holds.view(np.int8).astype(dtype)
+    array *= np.subtract(one.array, other.array, dtype=dtype, casting="unsafe")
     if other.low or other.high:
         np.add(array, other.array, out=array, casting="unsafe")
     return Column(array, low, high, one.per)

@@ -1,6 +1,5 @@
 """A rule file gives the same odds whether it is played by a table or on columns."""
 
-import math
 import random
 from collections import Counter
 
@@ -8,7 +7,7 @@ import pytest
 
 import survsim
 from survsim.analysis.conformance import conform
-from survsim.engine import plan
+from survsim.engine import choice
 from survsim.engine.exact import solve_tally
 from survsim.engine.plan import Plan
 from survsim.engine.shelf import Tables
@@ -20,7 +19,8 @@ CONDITIONS = [
     "a > 1 and water < need", "b >= 2 or hp < 2", "floor(a / 3) = 1", "a < half hp", "a + rolls > 3", "a * b > 3",
     "(a > 1) + (b > 1) = 1", "fatigue > a", "min(a, b) >= 1", "abs(a - b) > 1", "a > 0 and not down",
     "today + a < 4", "living + b > 2", "water_left < a * 4 pints", "total hp > 4 + a", "a * b * hp * 1000 > 2999",
-    "b > 0 and a / b > 1", "torches > a", "rolls < 2", "penalty > a", "ceil(a / 2 - b / 3) = 1", "activity is heavy or a = 2",
+    "b > 0 and a / b > 1", "torches > a", "rolls < 2", "penalty > a", "ceil(a / 2 - b / 3) = 1",
+    "activity is heavy or a = 2",
 ]  # fmt: skip
 AMOUNTS = ["1", "2", "1d2", "1d3 - 1", "a", "max(0, b - 1)", "1d2 + b", "a / 2", "if a > b then 2 else 1", "con_bonus"]
 AMOUNTS += [
@@ -115,9 +115,7 @@ def generated(seed):
 
 def play_on(monkeypatch, columns):
     """Have every rule file played on columns, or every one by its table."""
-    most = plan.Tabled(*[0 if columns else math.inf] * 2)
-    monkeypatch.setattr(plan, "MOST_FOLDED", most)
-    monkeypatch.setattr(plan, "MOST_UNFOLDED", most)
+    monkeypatch.setattr(choice, "is_worth_a_table", lambda *_: not columns)
 
 
 def on_columns(scenario):

@@ -65,12 +65,13 @@ def _has_dice(value: Any) -> bool:
 
 
 def _branched(node: Node, holds: Any, batch: Batch) -> Any:
-    """Each branch is worked out only for those who take it, since it may fail for others."""
+    """A branch that might fail is worked out only for those who take it."""
     branches = {"if": node.args[1:], "and": (node.args[1], NEVER), "or": (ALWAYS, node.args[1])}[node.op]
     if type(holds) is not Column:
         return value_of(branches[not holds], batch)
     one, other = (
-        _where(holds, negates, partial(value_of, branch, batch), batch) for negates, branch in enumerate(branches)
+        value_of(branch, batch) if branch.is_safe else _where(holds, negates, partial(value_of, branch, batch), batch)
+        for negates, branch in enumerate(branches)
     )
     if not (_has_dice(one) or _has_dice(other)):
         return holds & one if node.op == "and" else holds | other if node.op == "or" else chosen(holds, one, other)

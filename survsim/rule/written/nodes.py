@@ -29,6 +29,12 @@ class Node(_Fields):
     def compiled(self) -> Callable[[Mapping[str, Any]], Any]:
         return _compiled(self)
 
+    @cached_property
+    def is_safe(self) -> bool:
+        """Whether it has no dice, and cannot fail whatever its names stand for."""
+        is_own_safe = self.op in (*_SAFE, "and", "or", "if", "name") or (self.op == "value" and not is_rolled(self))
+        return is_own_safe and all(arg.is_safe for arg in self.args)
+
 
 def _divide(top: Any, bottom: Any) -> Any:
     if not bottom:

@@ -209,7 +209,7 @@ class CharacterMachine(Written):
         if self.size is None:
             return wiring
         untabled = self.model_copy(update={"size": None, "tabled": False})
-        return wiring._replace(untabled=Untabled(untabled, self.size.states, self.size.falls))
+        return wiring._replace(untabled=Untabled(untabled, self.size))
 
     def start(self, who: Any) -> Any:
         return State((0,) * len(self.program.own))

@@ -13,6 +13,7 @@ from survsim.rule.written.nodes import Node, constant, evaluate, is_rolled, name
 from survsim.rule.written.program import Program, Script
 
 UNKNOWN_DICE = 20  # ways to fall, where their number or size is not fixed
+LEVELS, MOST_LEVELS = ("exhaustion", "fatigue"), 10  # where another ruleset is there to end them
 
 
 class Width(NamedTuple):
@@ -26,6 +27,7 @@ class Width(NamedTuple):
 class Size(NamedTuple):
     widths: tuple[Width, ...]
     falls: float  # of one act
+    acts_a_day: float
 
     def states(self, seconds: int) -> float:
         return math.prod(min(most, first + more * (seconds // DAY + 1)) for most, first, more in self.widths)
@@ -36,15 +38,14 @@ def table_size(program: Program, setup: Setup) -> Size:
     steady = {name: value for name, value in sheet.items() if name not in program.tracks}
     script: Script = rewritten(program.written, lambda node: _filled_in(node, steady))
     floored = {*program.stored, *program.tracks, *program.outside, "rolls"} - {"hp", "temperature"}
-    changed = {*program.stored, *program.tracks}.intersection([*program.stored, *script.changes("add", "set")])
-    widths = [_width(name, script, sheet, floored, program.ceilings.get(name, math.inf)) for name in sorted(changed)]
+    ceilings = program.ceilings | dict.fromkeys(LEVELS if len(setup.rulesets) > 1 else (), MOST_LEVELS)
+    kept = [*program.stored, *(name for name in script.changes("add", "set") if name in program.tracks)]
+    widths = [_width(name, script, sheet, floored, ceilings.get(name, math.inf)) for name in kept]
     # Clocks that began together keep step, so only the longest count of rolls is counted.
     widths += sorted(Width(timer.most_rolls + 1, 1, _acts_a_day(timer.clause)) for timer in program.timers)[-1:]
     widths.append(Width(math.prod(_ways((one.after, one.every)) for one in script.clauses), math.inf, 0))
-    at_start = _ways(node for _, node in script.start)
-    return Size(
-        tuple(widths), max(at_start, *map(_falls, script.clauses), *(_ways(one[2:4]) for one in script.orders), 1)
-    )
+    falls = [_ways(node for _, node in script.start), *map(_falls, script.clauses), *map(_ways_of, script.orders)]
+    return Size(tuple(widths), max(falls), max(map(_acts_a_day, script.clauses), default=1))
 
 
 def _largest_on_any_sheet(program: Program, setup: Setup) -> dict[str, int]:
@@ -79,7 +80,7 @@ def _width(name: str, script: Script, sheet: Mapping[str, int], floored: set[str
         top = min(ceiling, *(max(start, most) for most in (math.inf, *limits)), passed_at(name, ends, floored, 1))
     depth = passed_at(name, ends, floored, -1) if name == "hp" else 0
     each_day = sum(
-        _acts_a_day(clause) * (max(-low, high) if clause.roll or _ways(action[2:4]) > 1 else 1)
+        _acts_a_day(clause) * (max(-low, high) if clause.roll or _ways_of(action) > 1 else 1)
         for clause, action, low, high in steps
     )
     return Width(max(top, 0) + max(depth, 0) + 1, _ways([first]), each_day)
@@ -93,7 +94,7 @@ def _acts_a_day(clause: Clause) -> float:
 
 def _falls(clause: Clause) -> float:
     def ways(actions: Iterable[Action]) -> float:
-        return _ways(node for action in actions for node in (action.amount, action.only_if))
+        return math.prod(map(_ways_of, actions))
 
     branches = [clause.success, clause.failure, *(row.actions for row in clause.on + clause.margin)]
     falls = max(map(ways, branches)) * ways(clause.do + clause.onset) * _ways((clause.after, clause.every))
@@ -101,6 +102,10 @@ def _falls(clause: Clause) -> float:
         return falls
     is_check = clause.roll.op in OVER + UNDER
     return falls * _ways(clause.roll.args[not clause.needs_total :] if is_check else [clause.roll]) + 1
+
+
+def _ways_of(action: Action) -> float:
+    return _ways((action.amount, action.only_if))
 
 
 def _ways(nodes: Iterable[Node | None]) -> float:

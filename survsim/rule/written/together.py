@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from survsim.rule.batch import ENDING, Batch
-from survsim.rule.columns import chosen, highest, lowest, negated
+from survsim.rule.columns import chosen, highest, is_numeric, lowest, negated
 from survsim.rule.dice import Change, Rolled
 from survsim.rule.events import Event
 from survsim.rule.stages import FINE, Stage
@@ -58,7 +58,9 @@ class BatchTurn(Turn):
     def _check(self, op: str, dice: Any, plus: Any, target: Any, label: str) -> Any:
         if not (isinstance(dice, Spread) and dice.is_whole):
             return COMPARISONS[op](self._face(dice, label) + plus, target)
-        gap, under = highest(dice.totals[0] - 1, lowest(target - plus, dice.totals[-1] + 1)), op in UNDER
+        gap, under = target - plus, op in UNDER
+        if not is_numeric(gap):  # it may be endless
+            gap = highest(dice.totals[0] - 1, lowest(gap, dice.totals[-1] + 1))
         reached = self.dice.reaches(dice, math.ceil(gap) if op in (">=", "<") else math.floor(gap) + 1, label)
         passed = negated(reached) if under else reached
         self.dice.tell(_told_check, op, label, passed, dice, plus, target)
@@ -101,7 +103,6 @@ class Together:
         turn = BatchTurn(self._cast, batch)
         for timer in self._cast.program.timers:
             for _ in batch.where(due.get(timer.clock, False)):
-                batch.cancel(timer.clock)
                 turn.tick(timer)
         turn.finish()
 

@@ -83,7 +83,7 @@ class Turn(ABC):
         self._do(clause.do, timer)
         values[timer.rolls] = capped(values[timer.rolls] + 1, timer.most_rolls)
         if clause.every is None:
-            values[timer.phase] = SPENT
+            self._stop(timer)
             return
         for _ in self.where((values[timer.phase] == RUNNING) & (values[ENDING] == 0)):
             values.update(rolls=values[timer.rolls])
@@ -127,8 +127,8 @@ class Turn(ABC):
                 holds, phase = self._holds(timer), values[timer.phase]
                 is_event = timer.clause.event is not None
                 for _ in self.where((negated(holds) & (phase != IDLE)) | (is_event and phase == SPENT)):
-                    values[timer.phase], values[timer.rolls] = IDLE, 0
-                    self._cancel(timer)
+                    values[timer.rolls] = 0
+                    self._stop(timer, IDLE)
                 begins = not is_event and holds & (phase == IDLE)
                 for _ in self.where(begins):
                     acted = acted | (begins & self._begin(timer))
@@ -156,7 +156,8 @@ class Turn(ABC):
                 self.tick(timer)
         return bool(clause.onset) or at_once
 
-    def _cancel(self, timer: Timer) -> None:
+    def _stop(self, timer: Timer, phase: int = SPENT) -> None:
+        self.values[timer.phase] = phase
         if timer.clause.acts:
             self.dice.cancel(timer.clock)
 
@@ -222,8 +223,7 @@ class Turn(ABC):
             order = Order(rule=self.cast.label, number=self.cast.orders.index(passed_on))
             self.dice.send(order, to=1 if verb == "someone" else None)
         elif timer is not None:
-            self.values[timer.phase] = SPENT
-            self._cancel(timer)
+            self._stop(timer)
 
     def _change(self, verb: str, name: str, amount: Any) -> None:
         """A limit stops a rise, and takes nothing away. Only hit points go below 0."""
