@@ -6,12 +6,15 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 from survsim.analysis.lasting import Lasting
 from survsim.analysis.lasting_solve import check_loops, groups
+from survsim.engine.bout import Parts
+from survsim.engine.census import Count, census
 from survsim.engine.positions import Situation, blaming
-from survsim.engine.steps import Steps, building_tables
+from survsim.engine.steps import MAX_STATES, Steps, building_tables, too_many_states
 from survsim.errors import InputError, RuleError, TooLargeError
 from survsim.notation.names import find
 from survsim.notation.time import DAY, HOUR, MINUTE, Seconds
@@ -20,6 +23,7 @@ from survsim.rule.stages import Rung
 from survsim.rule.views import Day, Party, Who
 from survsim.rule.written.model import RuleFile
 from survsim.rule.written.ruleset import CharacterMachine
+from survsim.rule.written.together import Together
 from survsim.rules import catalog
 from survsim.scenario.journey import RATIONED, Journey, as_at_start, needs
 from survsim.scenario.overrides import leaves
@@ -28,6 +32,7 @@ from survsim.scenario.tables import Character, Conditions
 
 BUDGETS = (300, 3_000, 4_500, 30_000)  # numbers of states at which to ask whether the rest can matter
 MOVES_A_STATE = 8  # on average; a rule with more meets each budget sooner
+CENSUS_ROUNDS = 400
 NEGLIGIBLE = 1e-16
 _CUT = ""  # the ending of a tail that is cut off
 _UNITS = {DAY: "days", HOUR: "hours", MINUTE: "minutes", 1: "seconds"}
@@ -172,11 +177,19 @@ def _explore(machine: Rule, journey: Journey) -> tuple[Moves, Moment]:
                 to = f"dead of {name}" if rung == Rung.DEAD and name != "dead" else name
             yield Move(chance, to, seconds, cue == "tick", dict(steps.traces[trace].counts))
 
-    return _reached(start, onward), start
+    def count_ahead() -> None:
+        """Polls would change with the tracks, and a census takes the reading to be fixed."""
+        if isinstance(machine, CharacterMachine) and not any(" " in name for name in wiring.reads or ()):
+            player = Together(machine.cast)
+            sensed = dict(zip(player.sensed, situation.reading(first), strict=True))
+            own = dict(zip(tracks, first, strict=True))
+            _refuse_if_vast(census(Parts(player, wiring.clocks, tracks), sensed, own, list(events)))
+
+    return _reached(start, onward, count_ahead), start
 
 
 @building_tables()
-def _reached(start: Moment, onward: Callable[[Moment], Iterator[Move]]) -> Moves:
+def _reached(start: Moment, onward: Callable[[Moment], Iterator[Move]], count_ahead: Callable[[], None]) -> Moves:
     """Every moment that the start leads to, nearest first. A tail that is all but never reached is cut off."""
     moves: Moves = {}
     waiting, work = deque([start]), 0
@@ -195,8 +208,23 @@ def _reached(start: Moment, onward: Callable[[Moment], Iterator[Move]]) -> Moves
         elif _chain(start, moves | beyond, lambda move: 0).endings[_CUT] < NEGLIGIBLE:
             return moves | beyond
         if budget == BUDGETS[0]:
+            count_ahead()
             _scout(start, onward)
-    raise InputError(
+    raise _too_large()
+
+
+def _refuse_if_vast(counts: Iterator[Count]) -> None:
+    for count in islice(counts, CENSUS_ROUNDS):
+        if count.beyond < 1000 * NEGLIGIBLE:  # it searches in another order, so it keeps clear of the edge
+            return
+        if count.states > MAX_STATES:
+            raise too_many_states()
+        if count.searched > BUDGETS[-1] or count.moves > MOVES_A_STATE * BUDGETS[-1]:
+            raise _too_large()
+
+
+def _too_large() -> InputError:
+    return InputError(
         f"its state grows without bound, or past the limit of {BUDGETS[-1]:,} states "
         f"or {MOVES_A_STATE * BUDGETS[-1]:,} moves. "
         "Give each counter a highest value or an ending."
@@ -227,9 +255,13 @@ def _scout(start: Moment, onward: Callable[[Moment], Iterator[Move]]) -> None:
     dice = random.Random(0)
     met: set[Moment] = set()
     at: Moment | str = start
-    while isinstance(at, Moment) and at not in met and len(met) < BUDGETS[-1]:
+    work = 0
+    while isinstance(at, Moment) and at not in met:
         met.add(at)
-        at = _by_chance(dice, list(onward(at)))
+        work += len(moves := list(onward(at)))
+        if len(met) > BUDGETS[-1] or work > MOVES_A_STATE * BUDGETS[-1]:
+            raise _too_large()
+        at = _by_chance(dice, moves)
 
 
 def _by_chance(dice: random.Random, moves: list[Move]) -> Moment | str:

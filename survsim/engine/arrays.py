@@ -1,6 +1,7 @@
 """The bridge between plain Python values and arrays of small ids."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -45,6 +46,24 @@ def rare(mask: Array) -> Array:
     within = mask.view(np.uint64).take(words).view(bool).nonzero()[0]
     indices: Array = words.take(within >> 3) << 3 | within & 7
     return indices
+
+
+def spread_out(firsts: Array, lengths: Array) -> tuple[Array, Array]:
+    """Runs of numbers, end to end: which run each is in, and the number."""
+    ends, runs = lengths.cumsum(), np.arange(len(lengths)).repeat(lengths)
+    return runs, np.arange(ends[-1]) + (firsts - ends + lengths).take(runs)
+
+
+def hashed(arrays: list[Array]) -> Array:
+    marks = np.zeros(arrays[0].shape, np.int64)
+    for array, factor in zip(arrays, _factors(len(arrays)), strict=True):
+        marks += array * factor
+    return marks
+
+
+@cache
+def _factors(count: int) -> Array:
+    return np.random.SFC64(0).random_raw(count).view(np.int64) | 1
 
 
 class Numbered(Generic[T]):

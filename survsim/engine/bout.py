@@ -1,104 +1,113 @@
 """What a batch does from one time to another: it wakes, acts on its clocks and changes stage, as `steps.py` has it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import reduce
 from operator import or_
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from survsim.engine.arrays import Array
-from survsim.engine.pace import Pace
-from survsim.engine.stage_table import StageTable
 from survsim.engine.steps import MAX_WAKES, wakes_without_end
-from survsim.rule.batch import ENDING, HORIZON, Batch
-from survsim.rule.columns import Column, each, highest, measured, negated, taken, truths, whole
+from survsim.rule.batch import ENDING, HORIZON, Batch, Player
+from survsim.rule.columns import Column, highest, negated, taken, truths, whole
 from survsim.rule.events import Event
 
 STAGE, READING = "its stage", "its reading"
+SEEN = " as seen"  # after a name: its value when the machine last woke
 
 
-def seen(name: str) -> str:
-    """Where a value is kept as it stood when the machine last woke."""
-    return f"{name} as seen"
+class Parts(NamedTuple):
+    """Of a machine that is played on columns."""
+
+    player: Player
+    clocks: Sequence[str]
+    tracks: Sequence[str]  # that it changes
+    minded: Collection[str] = ()  # stores that it both senses and changes
+
+    @property
+    def sensed_tracks(self) -> list[str]:
+        return [name for name in self.tracks if name in self.player.sensed]
+
+    @property
+    def watched(self) -> list[str]:
+        """The values whose change wakes it."""
+        return [READING, *self.sensed_tracks]
+
+    @property
+    def own(self) -> list[str]:
+        """The values that are kept from one batch to the next, tracks aside. All start at 0."""
+        return [*self.player.own, *self.clocks, STAGE, ENDING, *(name + SEEN for name in self.watched)]
 
 
 class Bout:
-    """Its batch has also the values `STAGE` and `READING`, and what was last `seen` of each that it `watches`."""
-
-    def __init__(self, table: StageTable, batch: Batch, watches: Sequence[str], pace: Pace) -> None:
-        self.table, self.batch, self.values = table, batch, batch.values
-        self._watches, self._pace = watches, pace
+    def __init__(self, parts: Parts, batch: Batch) -> None:
+        self.parts, self.batch, self.values = parts, batch, batch.values
         self._start, self._stage = batch.earliest, batch.values[STAGE]
-        self._moves: list[tuple[Array, ...]] = []  # who, from which stage, to which, and when
+        self._moves: list[tuple[Array, ...]] = []
 
     def cue(self, cue: str | Event) -> None:
         if isinstance(cue, Event):
-            self.table.player.befall(self.batch, cue)
-        self.values[STAGE] = self.table.player.stage(self.batch)
+            self.parts.player.befall(self.batch, cue)
+        self.values[STAGE] = self.parts.player.stage(self.batch)
 
-    def run(self, end: int) -> None:
-        """Look, and act on a clock if one is due. Given time to fill, go on for as long as half of them act."""
-        batch, values, clocks = self.batch, self.values, self.table.steps.wiring.clocks
-        if self._wake(self._watches):
+    def look(self) -> None:
+        """Wake if need be, and act on the first clock that is due now."""
+        if self._wake(self.parts.watched):
             self.cue("restage")
-        while clocks:
-            if end > self._start:
-                self._note_moves()
-            soonest = reduce(highest, [values[clock] for clock in clocks]) * self._is_free()
-            acting = 0
+        soonest = self._soonest()
+        for _ in self.batch.where(soonest >= HORIZON - self._start):
+            self._tick(soonest)
+
+    def run_on(self, end: int, count_turn: Callable[[int], None]) -> None:
+        """Each goes from one of their own times to the next, for as long as half of them have one before the end."""
+        batch, acting = self.batch, self.batch.size
+        while 2 * acting > batch.size:
+            self._note_moves()
+            soonest, acting = self._soonest(), 0
             for _ in batch.where(soonest >= HORIZON - end):
-                acting = batch.acting
-                if end > self._start:
-                    self._move_on(soonest)
-                self._tick(clocks, soonest)
-            if end == self._start or 2 * acting <= batch.size:
-                return
+                times, acting = whole(soonest, 1), batch.acting
+                batch.earliest = HORIZON - int(times.max())
+                in_step = times.size == 1 or np.count_nonzero(times == HORIZON - batch.earliest) == acting
+                batch.now = batch.earliest if in_step else HORIZON - soonest
+                count_turn(batch.earliest)
+                self._tick(soonest)
 
-    def outcomes(self) -> tuple[Array, Array]:
-        """The members to whom something happened, and each outcome, in order of time."""
+    def moves(self) -> list[Array]:
+        """All who changed stage or did something, in order of time: who, from which stage, to which, and when."""
         self._note_moves()
-        if not self._moves:
-            return np.empty(0, np.intp), np.empty(0, np.intp)
-        members, *fields = map(np.concatenate, zip(*self._moves, strict=True))
-        outcomes = each(self.table.outcome, *map(measured, fields), taken(self.batch.done, members))
-        return members, whole(outcomes, len(members)).astype(np.intp)
+        return list(map(np.concatenate, zip(*self._moves, strict=True)))
 
-    def _move_on(self, soonest: Any) -> None:
-        """Each goes to the time at which they next act."""
-        batch, times = self.batch, whole(soonest, 1)
-        batch.earliest = HORIZON - int(times.max())
-        in_step = times.size == 1 or np.count_nonzero(times == HORIZON - batch.earliest) == batch.acting
-        batch.now = batch.earliest if in_step else HORIZON - soonest
-        self._pace.count(self.table.rule.label, batch.earliest)
-
-    def _tick(self, clocks: Collection[str], soonest: Any) -> None:
-        batch, values = self.batch, self.values
-        due, unmatched = {}, True
-        for clock in clocks:
-            due[clock] = unmatched & (values[clock] == soonest)
-            unmatched = unmatched & negated(due[clock])
-        self.table.player.tick(batch, due)
-        if self.table.player.wakes_itself:
-            self._wake(self._watches[1:])
-        else:
-            values.update({seen(name): values[name] for name in self._watches[1:]})
-        self.cue("restage")
+    def _soonest(self) -> Any:
+        return reduce(highest, [self.values[clock] for clock in self.parts.clocks], 0) * self._is_free()
 
     def _is_free(self) -> Any:
         """Whether they may act again. One who has changed a store that they sense must first see it afresh."""
-        return (self.values[ENDING] == 0) & negated(self.batch.changed(self.table.layout.minded))
+        return (self.values[ENDING] == 0) & negated(self.batch.changed(self.parts.minded))
 
-    def _wake(self, watches: Sequence[str]) -> bool:
+    def _tick(self, soonest: Any) -> None:
+        values, (player, clocks, *_) = self.values, self.parts
+        due, unmatched = {}, True
+        for clock in clocks:
+            due[clock] = unmatched if clock == clocks[-1] else unmatched & (values[clock] == soonest)
+            unmatched = clock != clocks[-1] and unmatched & negated(due[clock])
+        player.tick(self.batch, due)
+        if player.wakes_itself:
+            self._wake(self.parts.sensed_tracks)
+        else:
+            values.update({name + SEEN: values[name] for name in self.parts.sensed_tracks})
+        self.cue("restage")
+
+    def _wake(self, watched: Sequence[str]) -> bool:
         """Whether anyone woke."""
         values = self.values
         for wakes in range(MAX_WAKES + 1):
-            differs = reduce(or_, [values[name] != values[seen(name)] for name in watches], False)
+            differs = reduce(or_, [values[name] != values[name + SEEN] for name in watched], False)
             woke = False
             for _ in self.batch.where(differs & self._is_free()):
-                for name in watches:
-                    values[seen(name)] = values[name]
-                self.table.player.wake(self.batch)
+                for name in watched:
+                    values[name + SEEN] = values[name]
+                self.parts.player.wake(self.batch)
                 woke = True
             if not woke:
                 return wakes > 0

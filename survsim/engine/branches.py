@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
 
 import numpy as np
 
-from survsim.engine.arrays import Array, uniform
+from survsim.engine.arrays import Array, hashed, spread_out, uniform
 from survsim.engine.crowd import Crowd, Stream, T
 from survsim.engine.kernel import CELLS
 from survsim.engine.table import Query
@@ -126,7 +125,7 @@ class Branches(Crowd):
             # A column that all parties share may still tell like members apart, and must then be sorted with the rest.
             members = [name for name, column in self.columns.items() if name in members or self._tells_apart(column)]
             wide = {name: self.own(name, self.size).reshape(self.size, -1) for name in members}
-            marks = _hashed(list(wide.values()))
+            marks = hashed(list(wide.values()))
             for group in self._alike:
                 order = np.argsort(marks[group], axis=0) * self.width + np.arange(self.width)
                 for column in wide.values():
@@ -156,10 +155,8 @@ class Branches(Crowd):
 
     def _branch(self, firsts: Array, lengths: Array, chances: Array, least: float = NEGLIGIBLE) -> Array:
         """Split each party into the entries of its row, and return the entry of each new one."""
-        ends = lengths.cumsum()
-        self.spend(int(ends[-1]), 4 * int(ends[-1]))
-        parents = np.arange(self.width).repeat(lengths)
-        entries: Array = np.arange(ends[-1]) + (firsts - ends + lengths).take(parents)
+        self.spend(branches := int(lengths.sum()), 4 * branches)
+        parents, entries = spread_out(firsts, lengths)
         weights = self.weights.take(parents) * chances.take(entries)
         if weights.min() < least:
             kept = weights >= least
@@ -180,7 +177,7 @@ class Branches(Crowd):
     def _merge(self) -> None:
         """Sort by a hash, which brings equal branches together, then merge the neighbours that truly are equal."""
         lines = [line for column in self.columns.values() if column.shape[1] > 1 for line in column]
-        order = _hashed(lines).argsort() if lines else np.arange(self.width)
+        order = hashed(lines).argsort() if lines else np.arange(self.width)
         begins = np.zeros(self.width, bool)
         begins[0] = True
         for line in lines:
@@ -189,15 +186,3 @@ class Branches(Crowd):
         firsts = np.flatnonzero(begins)
         if len(firsts) < self.width:
             self._keep(order.take(firsts), np.add.reduceat(self.weights.take(order), firsts))
-
-
-def _hashed(arrays: list[Array]) -> Array:
-    marks = np.zeros(arrays[0].shape, np.int64)
-    for array, factor in zip(arrays, _factors(len(arrays)), strict=True):
-        marks += array * factor
-    return marks
-
-
-@cache
-def _factors(count: int) -> Array:
-    return np.random.SFC64(0).random_raw(count).view(np.int64) | 1

@@ -100,7 +100,7 @@ class Scores(_Watching):
 
     def saw(self, what: str, time: int, detail: Any, mask: Array) -> None:
         if what == "rolls":
-            self._rolls.update(dict([detail]))
+            self._rolls.update(detail)
         elif what == "dawn":
             columns = self.crowd.columns
             self.hardship += self.whole(columns["rung"]).sum(axis=0)

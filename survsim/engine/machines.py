@@ -142,7 +142,7 @@ class Machines:
         if machine.untabled:
             topics = machine.untabled.play(
                 phase, time, self._query(machine, phase, chosen).columns, f"{machine.label} {purpose}", self.depth,
-                lambda turn: self._apply(machine, turn, turn.counts(), time, "sent now"),
+                lambda turn, sent: self._apply(machine, turn, turn.counts(), time, sent),
             )  # fmt: skip
             machine.seen, machine.due = time + phase.span, None
         else:

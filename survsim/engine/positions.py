@@ -42,6 +42,10 @@ class Phase(NamedTuple):
     span: int = 0
     morning: bool = False
 
+    @property
+    def looks(self) -> bool:
+        return self.cue in ("first", "look")
+
 
 class Situation:
     """All that one machine can see, but for its own tracks."""

@@ -123,7 +123,7 @@ class _Search(Ledger):
         for machine in self._walk.machines.all:
             passed = Lookup(partial(machine.table.steps.passed, seconds=time - machine.seen))
             columns[machine.column] = passed(columns[machine.column])
-            columns |= machine.untabled.as_of(time) if machine.untabled else {}
+            columns |= machine.untabled.clocks_as_of(time) if machine.untabled else {}
         if not self._acts_before_the_issue:
             columns = {name: column for name, column in columns.items() if not name.startswith("portion:")}
         names = tuple(sorted(columns))

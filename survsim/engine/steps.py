@@ -83,7 +83,7 @@ class Steps:
             if len(self.met) == MANY_STATES and self.on_many_states and not self.scouting:
                 self.on_many_states()
         if max(len(self._sort_keys), len(self.met)) > MAX_STATES:
-            raise InputError(f"its state grows without bound, or past the limit of {MAX_STATES:,} states")
+            raise too_many_states()
         if len(self.order) > MAX_POSITIONS:
             raise InputError(f"its states, clocks and tracks combine in more than the limit of {MAX_POSITIONS:,} ways")
 
@@ -101,7 +101,7 @@ class Steps:
     def row(self, index: int, situation: Situation, phase: Phase) -> Front | None:
         """Every way that the phase can end, from a position whose lag has passed. None if too much for one row."""
         front: Front = {(index, 0): 1.0}
-        if phase.cue not in ("first", "look"):
+        if not phase.looks:
             return self._then(front, situation, phase.cue)
         if self.wiring.watchful or phase.cue == "first":
             front = self._then(front, situation, "look")
@@ -250,6 +250,10 @@ class Steps:
             check_track(name, value)
             tracks[place] = int(value if name == "hp" else max(value, 0))
         return tuple(tracks)
+
+
+def too_many_states() -> InputError:
+    return InputError(f"its state grows without bound, or past the limit of {MAX_STATES:,} states")
 
 
 def wakes_without_end() -> InputError:

@@ -292,7 +292,7 @@ def _either(holds: Array, one: Column, other: Column) -> Any:
     if low == high:
         return _plain(low, one.per)
     dtype = fitting(max(-low, high, high - low))
-    array = holds.view(np.int8).astype(dtype)
+    array: Array = holds.view(np.int8).astype(dtype)
     array *= np.subtract(one.array, other.array, dtype=dtype, casting="unsafe")
     if other.low or other.high:
         np.add(array, other.array, out=array, casting="unsafe")
