@@ -2,19 +2,18 @@
 
 import math
 import random
-from collections import deque
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from survsim.analysis.lasting import Lasting
-from survsim.analysis.lasting_solve import check_loops, groups
+from survsim.analysis.lasting_search import CUT, Moment, Move, Moves, chain, count_ahead, reached, scout
+from survsim.engine.acts import Scouting
 from survsim.engine.bout import Parts
-from survsim.engine.census import Count, census
+from survsim.engine.census import Census
 from survsim.engine.positions import Situation, blaming
-from survsim.engine.steps import MAX_STATES, Steps, building_tables, too_many_states
+from survsim.engine.steps import Steps
 from survsim.errors import InputError, RuleError, TooLargeError
 from survsim.notation.names import find
 from survsim.notation.time import DAY, HOUR, MINUTE, Seconds
@@ -30,29 +29,8 @@ from survsim.scenario.overrides import leaves
 from survsim.scenario.scenario import Scenario
 from survsim.scenario.tables import Character, Conditions
 
-BUDGETS = (300, 3_000, 4_500, 30_000)  # numbers of states at which to ask whether the rest can matter
-MOVES_A_STATE = 8  # on average; a rule with more meets each budget sooner
-CENSUS_ROUNDS = 400
-NEGLIGIBLE = 1e-16
-_CUT = ""  # the ending of a tail that is cut off
+LAVISH = 200  # falls of one act
 _UNITS = {DAY: "days", HOUR: "hours", MINUTE: "minutes", 1: "seconds"}
-
-
-class Moment(NamedTuple):
-    position: int
-    cues: tuple[Any, ...] = ()  # what the machine must act on before time passes
-    since_dawn: int = 0
-
-
-class Move(NamedTuple):
-    chance: float
-    to: Moment | str  # or the name of an ending
-    seconds: int
-    ticks: int
-    counts: Mapping[str, Any]
-
-
-Moves = dict[Moment, list[Move]]
 
 
 def rule_lasts(source: str | Rule | type[Rule], changes: Mapping[str, Any]) -> Lasting:
@@ -71,11 +49,11 @@ def rule_lasts(source: str | Rule | type[Rule], changes: Mapping[str, Any]) -> L
             'Set what triggers it, as in temperature="100 F" or water="half".'
         )
     unit, size, counted = _unit(machine, moves)
-    lasting = _chain(start, moves, lambda move: move.seconds // size if size else move.ticks)
+    lasting = chain(start, moves, lambda move: move.seconds // size if size else move.ticks)
     reading, counters = [f"{ruleset.label}, for {_setting(machine, changes)}", counted], {}
     for name in _counted(machine, moves):
         try:
-            odds = _chain(start, moves, partial(_amount, name)).pmf()
+            odds = chain(start, moves, partial(_amount, name)).pmf()
             counters[name] = {value: chance for value, chance in enumerate(odds) if chance}
         except (RuleError, TooLargeError):  # its amounts are not whole numbers from 0 up, or are too many
             reading.append(f'the spread of "{name}" cannot be worked out')
@@ -86,7 +64,7 @@ def rule_lasts(source: str | Rule | type[Rule], changes: Mapping[str, Any]) -> L
             for name, most in ceilings
             if name not in machine.program.tallies and most in counters.get(name, ())
         ]
-    endings = {name: chance for name, chance in lasting.endings.items() if name != _CUT}
+    endings = {name: chance for name, chance in lasting.endings.items() if name != CUT}
     return replace(
         lasting, name=ruleset.label, unit=unit, reading="; ".join(reading), endings=endings, counters=counters
     )
@@ -123,7 +101,7 @@ def _only_machine(journey: Journey, label: str) -> Rule:
         return machine
     if not machine.program.script.ends and not machine.program.script.changes("end"):
         raise InputError(f'"{label}" has no ending. Give it one, as in ends = {{ dead = "exhaustion >= 6" }}.')
-    return machine.model_copy(update={"alone": True, "size": None})
+    return machine.model_copy(update={"alone": True})
 
 
 def _world(machine: Rule, journey: Journey) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -151,8 +129,10 @@ def _explore(machine: Rule, journey: Journey) -> tuple[Moves, Moment]:
         today = {name: 0 for name in who if name.endswith("_left") or name in ("halted", "animals_lost")} | day | polls
         return (Party(who | today), Day(who | today)) if isinstance(machine, PartyRule) else (Who(who), Day(today))
 
+    def sense(values: tuple[int, ...]) -> Any:
+        return steps.rule.sense(*views(values))
+
     steps = Steps(machine, tracks, stores)
-    situation = Situation(lambda values: steps.rule.sense(*views(values)))
     first = tuple(sheet[name] for name in tracks)
     daily = ("dawn",) * ("dawn" in wiring.hooks) + ("look",) + ("morning",) * ("morning" in wiring.hooks)
     daily = daily if len(daily) > 1 else ()
@@ -160,7 +140,7 @@ def _explore(machine: Rule, journey: Journey) -> tuple[Moves, Moment]:
     events = dict.fromkeys(clause.event() for clause in written if clause.event)  # they befall at the start
     start = Moment(steps.start(views(first)[0], first), (*events, *(daily or ("look",))))
 
-    def onward(at: Moment) -> Iterator[Move]:
+    def onward(situation: Situation, at: Moment) -> Iterator[Move]:
         wait = steps.waits[at.position]
         if at.cues:
             cue, seconds = at.cues[0], 0
@@ -177,102 +157,18 @@ def _explore(machine: Rule, journey: Journey) -> tuple[Moves, Moment]:
                 to = f"dead of {name}" if rung == Rung.DEAD and name != "dead" else name
             yield Move(chance, to, seconds, cue == "tick", dict(steps.traces[trace].counts))
 
-    def count_ahead() -> None:
-        """Polls would change with the tracks, and a census takes the reading to be fixed."""
+    def look_ahead() -> None:
+        # A census takes the reading to be fixed, and polls would change with the tracks.
         if isinstance(machine, CharacterMachine) and not any(" " in name for name in wiring.reads or ()):
-            player = Together(machine.cast)
-            sensed = dict(zip(player.sensed, situation.reading(first), strict=True))
-            own = dict(zip(tracks, first, strict=True))
-            _refuse_if_vast(census(Parts(player, wiring.clocks, tracks), sensed, own, list(events)))
+            player, own = Together(machine.cast), dict(zip(tracks, first, strict=True))
+            sensed = dict(zip(player.sensed, sense(first), strict=True))
+            count_ahead(Census(Parts(player, wiring.clocks, tracks), sensed, own, list(events)))
+        steps.scouting = Scouting(random.Random(0), 1)
+        scout(start, partial(onward, Situation(sense)))
+        steps.scouting = None
 
-    return _reached(start, onward, count_ahead), start
-
-
-@building_tables()
-def _reached(start: Moment, onward: Callable[[Moment], Iterator[Move]], count_ahead: Callable[[], None]) -> Moves:
-    """Every moment that the start leads to, nearest first. A tail that is all but never reached is cut off."""
-    moves: Moves = {}
-    waiting, work = deque([start]), 0
-    for budget in BUDGETS:
-        while waiting and len(moves) < budget and work < MOVES_A_STATE * budget:
-            if (at := waiting.popleft()) not in moves:
-                moves[at] = list(onward(at))
-                work += len(moves[at])
-                waiting += [move.to for move in moves[at] if isinstance(move.to, Moment) and move.to not in moves]
-        beyond = {at: [Move(1.0, _CUT, 0, 0, {})] for at in waiting if at not in moves}
-        if not beyond:
-            return moves
-        if _strays(start, moves):
-            if budget < BUDGETS[-1]:
-                _check_loops(moves)
-        elif _chain(start, moves | beyond, lambda move: 0).endings[_CUT] < NEGLIGIBLE:
-            return moves | beyond
-        if budget == BUDGETS[0]:
-            count_ahead()
-            _scout(start, onward)
-    raise _too_large()
-
-
-def _refuse_if_vast(counts: Iterator[Count]) -> None:
-    for count in islice(counts, CENSUS_ROUNDS):
-        if count.beyond < 1000 * NEGLIGIBLE:  # it searches in another order, so it keeps clear of the edge
-            return
-        if count.states > MAX_STATES:
-            raise too_many_states()
-        if count.searched > BUDGETS[-1] or count.moves > MOVES_A_STATE * BUDGETS[-1]:
-            raise _too_large()
-
-
-def _too_large() -> InputError:
-    return InputError(
-        f"its state grows without bound, or past the limit of {BUDGETS[-1]:,} states "
-        f"or {MOVES_A_STATE * BUDGETS[-1]:,} moves. "
-        "Give each counter a highest value or an ending."
-    )
-
-
-def _strays(start: Moment, moves: Moves) -> bool:
-    """Whether play at random soon leaves these moments, which shows without a solve that the rest matter."""
-    dice = random.Random(0)
-    at: Moment | str = start
-    for _ in range(BUDGETS[1]):
-        at = at if isinstance(at, Moment) else start
-        if at not in moves:
-            return True
-        at = _by_chance(dice, moves[at])
-    return False
-
-
-def _check_loops(moves: Moves) -> None:
-    numbers: dict[Moment | str, int] = {at: number for number, at in enumerate(moves)}
-    check_loops(
-        groups([[(move.chance, numbers[move.to]) for move in row if move.to in numbers] for row in moves.values()])
-    )
-
-
-def _scout(start: Moment, onward: Callable[[Moment], Iterator[Move]]) -> None:
-    """One path at random runs far ahead of the search, and so meets the limit on states much sooner if it must."""
-    dice = random.Random(0)
-    met: set[Moment] = set()
-    at: Moment | str = start
-    work = 0
-    while isinstance(at, Moment) and at not in met:
-        met.add(at)
-        work += len(moves := list(onward(at)))
-        if len(met) > BUDGETS[-1] or work > MOVES_A_STATE * BUDGETS[-1]:
-            raise _too_large()
-        at = _by_chance(dice, moves)
-
-
-def _by_chance(dice: random.Random, moves: list[Move]) -> Moment | str:
-    return dice.choices(moves, [move.chance for move in moves])[0].to
-
-
-def _chain(start: Moment, moves: Moves, cost: Callable[[Move], int]) -> Lasting:
-    first: dict[Hashable, float] = {start: 1.0}
-    rows: dict[Hashable, Any] = {at: [(move.chance, move.to, cost(move)) for move in row] for at, row in moves.items()}
-    ends: dict[Hashable, str] = {move.to: move.to for row in moves.values() for move in row if isinstance(move.to, str)}
-    return Lasting.of_chain(first, rows, ends, name="")
+    is_lavish = isinstance(machine, CharacterMachine) and machine.size is not None and machine.size.falls > LAVISH
+    return reached(start, partial(onward, Situation(sense)), look_ahead, at_once=is_lavish), start
 
 
 def _unit(machine: Rule, moves: Moves) -> tuple[str, int, str]:

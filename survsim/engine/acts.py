@@ -13,8 +13,8 @@ from survsim.rule.dice import Amount, Change, Dice, Rolled, play_once, replay
 from survsim.rule.events import Event
 from survsim.rule.stages import Ended, Rung, Stage
 
-MANY_FALLS, FEW_FALLS = 40, 8  # of one act
-WORTH_SAMPLING = 60_000  # falls of one method's acts that had many
+MANY_FALLS, FEW_FALLS = 16, 8  # of one act
+WORTH_SAMPLING = 8000  # falls of one method's acts that had many
 
 
 class Act(NamedTuple):
@@ -60,10 +60,14 @@ class Acts:
         """Its falls, and whether those are all of them. Of very many, scouts take a few at random."""
         if known := self._known.get(act):
             return known, True
-        play, falls, saw_clocks = self._player(rule, act), [], False
+        play, falls, saw_clocks = self._player(rule, act), list[Fall](), False
         if scouting and self._lavish[act.method] > WORTH_SAMPLING:
-            played = [play_once(play, timers, scouting.random) for _ in range(FEW_FALLS)]
-            return [self._fall(act, *one)._replace(chance=1 / FEW_FALLS) for one in played], False
+            while len(falls) < FEW_FALLS:  # or until one comes again
+                fall = self._fall(act, *play_once(play, timers, scouting.random))
+                if any(fall[1:] == other[1:] for other in falls):
+                    break
+                falls.append(fall)
+            return [Fall(1 / len(falls), *fall[1:]) for fall in falls], False
         for state, dice in replay(play, timers, self._logged):
             falls.append(self._fall(act, state, dice))
             saw_clocks |= dice.saw_clocks

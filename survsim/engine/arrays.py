@@ -1,7 +1,7 @@
 """The bridge between plain Python values and arrays of small ids."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, reduce
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -55,9 +55,8 @@ def spread_out(firsts: Array, lengths: Array) -> tuple[Array, Array]:
 
 
 def hashed(arrays: list[Array]) -> Array:
-    marks = np.zeros(arrays[0].shape, np.int64)
-    for array, factor in zip(arrays, _factors(len(arrays)), strict=True):
-        marks += array * factor
+    terms = sorted(zip(arrays, _factors(len(arrays)), strict=True), key=lambda term: term[0].size)
+    marks: Array = reduce(np.add, (array * factor for array, factor in terms))
     return marks
 
 

@@ -1,7 +1,8 @@
-"""Counts the moments that one machine can reach on an unchanging day, many at a time, to find a limit early."""
+"""Searches the moments that one machine can reach on an unchanging day, many at a time, to find a limit early."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -9,79 +10,92 @@ from survsim.engine.arrays import Array, hashed, spread_out
 from survsim.engine.bout import READING, Bout, Parts
 from survsim.engine.throwers import EveryWay, Fork
 from survsim.rule.batch import ENDING, HORIZON, Batch
-from survsim.rule.columns import is_numeric, measured, taken, whole
+from survsim.rule.columns import fits, highest, measured, taken, whole
 from survsim.rule.events import Event
 
-MOST_FALLS = 200_000  # followed at once, at a guess from the last round
+MOST_FALLS = 150_000  # followed at once
+OVER = 0  # the number that stands for every ending
 
 
-class Count(NamedTuple):
-    """After one round of the search."""
+class Census:
+    """Moments are numbered as they are met, and searched in that order. A state is a moment but for its clocks."""
 
-    searched: int  # moments
-    moves: int  # from those
-    states: int  # met so far, which are moments but for their clocks
-    beyond: float  # the chance of coming to a moment that is not yet searched is at least this
+    def __init__(
+        self, parts: Parts, sensed: Mapping[str, Any], tracks: Mapping[str, int], events: Sequence[Event]
+    ) -> None:
+        """The `events` befall at the start."""
+        start = dict.fromkeys(parts.own, 0) | dict(tracks) | {READING: 1}
+        self._parts, self._sensed, self._events, self._names = parts, sensed, events, list(start)
+        self._waiting = np.array([*start.values()], np.int64)[:, None]
+        self._of_state = [*parts.player.own, ENDING]
+        self._numbers: dict[int | str, int] = {"over": OVER, "start": 1}  # by hash
+        self._moves: list[tuple[Array, Array, Array]] = []  # from, to, and chance
+        self.states: set[int] = set()
+        self.searched = self.moves = 0
 
+    def search_on(self) -> bool:
+        """Search some more. False if there are none, or if they are beyond it."""
+        count = self._waiting.shape[1]
+        while count and isinstance(fallen := self._every_fall(count), int):
+            count = count * MOST_FALLS // fallen
+        if not count or isinstance(fallen, int) or not all(map(fits, fallen[2].values())):
+            return False
+        (parents, chances, values), parts = fallen, self._parts
+        wait = HORIZON - reduce(highest, [values[clock] for clock in parts.clocks], 0)
+        values |= {clock: (values[clock] + wait) * (values[clock] > 0) for clock in parts.clocks}
+        marks = _hashed(values, [*self._of_state, *parts.clocks, *parts.sensed_tracks], len(parents))
+        keys, firsts, places = np.unique(marks, return_index=True, return_inverse=True)
+        goes_on, known = whole(taken(values[ENDING], firsts), len(firsts)) == 0, len(self._numbers)
+        numbers = np.full(len(keys), OVER)
+        numbers[goes_on] = [self._numbers.setdefault(key, len(self._numbers)) for key in keys[goes_on].tolist()]
+        firsts = firsts[numbers >= known]
+        new = {name: taken(value, firsts) for name, value in values.items()}
+        pairs, merged = np.unique(places * count + parents, return_inverse=True)
+        self._moves.append((pairs % count + self.searched + 1, numbers[pairs // count], np.bincount(merged, chances)))
+        self._waiting = np.hstack([self._waiting[:, count:], [whole(value, len(firsts)) for value in new.values()]])
+        self.states.update(_hashed(new, self._of_state, len(firsts)).tolist())
+        self.searched, self.moves = self.searched + count, self.moves + len(pairs)
+        return True
 
-def census(
-    parts: Parts, sensed: Mapping[str, Any], tracks: Mapping[str, int], events: Sequence[Event]
-) -> Iterator[Count]:
-    """Searches nearest first, for as long as it is asked to. The `events` befall at the start."""
-    start = dict.fromkeys(parts.own, 0) | dict(tracks) | {READING: 1}
-    names, waiting, chances = list(start), np.array([*start.values()], np.int64)[:, None], np.ones(1)
-    is_clock = np.isin(names, parts.clocks)
-    is_state = np.isin(names, [*parts.player.own, ENDING])
-    matters = is_clock | is_state | np.isin(names, parts.sensed_tracks)
-    met: set[int] = set()
-    states: set[int] = set()
-    searched, moves, most = 0, 0, 1
+    def goes_further(self, chance: float, steps: int) -> bool:
+        """Whether so many steps come to a moment that is not yet searched, with at least this chance."""
+        sources, targets, chances = map(np.concatenate, zip(*self._moves, strict=True))
+        at: Array = np.zeros(len(self._numbers))
+        at[1], beyond = 1, 0.0
+        for _ in range(steps):
+            at = np.bincount(targets, at.take(sources) * chances, len(at))
+            beyond += at[self.searched + 1 :].sum()
+            if beyond >= chance or at[1:].sum() < chance:
+                break
+        return beyond >= chance
 
-    def act(bout: Bout) -> None:
-        for event in () if searched else events:
+    def _every_fall(self, count: int) -> tuple[Array, Array, dict[str, Any]] | int:
+        """For each fall from the first moments that wait: which it is from, its chance and the values that it leaves.
+
+        Where there are too many, only a number that there are at least.
+        """
+        parents, chances, fallen = np.arange(count), np.ones(count), list[Array]()
+        before = dict(zip(self._names, map(measured, self._waiting[:, :count]), strict=True))
+        while True:
+            values = {name: taken(value, parents) for name, value in before.items()}
+            batch = Batch(len(parents), {**self._sensed, **values}, 0, EveryWay(fallen, len(parents)))
+            try:
+                self._act(Bout(self._parts, batch))
+            except Fork as fork:
+                if (falls := int(fork.lengths.sum())) > MOST_FALLS:
+                    return falls
+                split, entries = spread_out(fork.firsts, fork.lengths)
+                parents, chances = parents.take(split), chances.take(split) * fork.chances.take(entries)
+                fallen = [*(roll.take(split) for roll in fallen), fork.falls.take(entries)]
+            else:
+                return parents, chances, {name: batch.values[name] for name in self._names}
+
+    def _act(self, bout: Bout) -> None:
+        for event in () if self.searched else self._events:
             for _ in bout.batch.where(bout.values[ENDING] == 0):
                 bout.cue(event)
         bout.look()
 
-    while chances.size:
-        parents, shares, after = _every_fall(parts, sensed, dict(zip(names, waiting[:, :most], strict=True)), act)
-        if not all(is_numeric(after[name]) for name in names):
-            return
-        ends = np.stack([whole(after[name], len(parents)) for name in names], dtype=np.int64)
-        clocks = ends[is_clock]
-        ends[is_clock] = (clocks + HORIZON - clocks.max(axis=0, initial=0)) * (clocks > 0)  # on to the next that is due
-        keys, firsts, places = np.unique(hashed(list(ends[matters])), return_index=True, return_inverse=True)
-        is_new = np.array([key not in met for key in keys.tolist()]) & (ends[names.index(ENDING), firsts] == 0)
-        new = ends[:, firsts[is_new]]
-        met.update(keys[is_new].tolist())
-        states.update(hashed(list(new[is_state])).tolist())
-        acted = min(most, len(chances))
-        searched, moves = searched + acted, moves + len(np.unique(places * acted + parents))
-        waiting = np.hstack([waiting[:, acted:], new])
-        chances = np.append(chances[acted:], np.bincount(places, shares * chances.take(parents))[is_new])
-        most = (
-            max(1, min(8 * acted, MOST_FALLS * acted // len(parents)))
-            if len(parents) > 8 * acted
-            else MOST_FALLS // 100
-        )
-        yield Count(searched, moves, len(states), float(chances.sum()))
 
-
-def _every_fall(
-    parts: Parts, sensed: Mapping[str, Any], moments: Mapping[str, Array], act: Callable[[Bout], None]
-) -> tuple[Array, Array, Mapping[str, Any]]:
-    """For each way that the dice can fall: the moment that it is from, its chance, and the values that it leaves."""
-    parents = np.arange(len(moments[READING]))
-    shares, fallen = np.ones(len(parents)), list[Array]()
-    values = {name: measured(array) for name, array in moments.items()}
-    while True:
-        own = {name: taken(value, parents) for name, value in values.items()}
-        batch = Batch(len(parents), {**sensed, **own}, 0, EveryWay(fallen, len(parents)))
-        try:
-            act(Bout(parts, batch))
-        except Fork as fork:
-            split, entries = spread_out(fork.firsts, fork.lengths)
-            parents, shares = parents.take(split), shares.take(split) * fork.chances.take(entries)
-            fallen = [*(roll.take(split) for roll in fallen), fork.falls.take(entries)]
-        else:
-            return parents, shares, batch.values
+def _hashed(values: Mapping[str, Any], names: Sequence[str], size: int) -> Array:
+    return np.broadcast_to(hashed([whole(values[name], 1) for name in names]), size)

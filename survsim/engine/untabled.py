@@ -20,7 +20,7 @@ from survsim.engine.turns import ListedTurn, Turn
 from survsim.errors import InputError
 from survsim.rule.base import PartyRule
 from survsim.rule.batch import ENDING, HORIZON, Batch, Thrower
-from survsim.rule.columns import LARGEST, Column, each, is_numeric, measured, taken, whole
+from survsim.rule.columns import Column, each, fits, measured, taken, whole
 
 Apply = Callable[[Turn, str], int]  # does all that outcomes call for, given a column for what they send
 NOBODY = uniform(0, bool)
@@ -104,7 +104,7 @@ class Untabled:
                 value = value * going  # so that those who have ended are alike
             if value is before[name] or (not isinstance(value, Column) and (value == before[name]) is True):
                 continue
-            if not is_numeric(value) or (not isinstance(value, Column) and abs(value) >= LARGEST):
+            if not fits(value):
                 raise InputError(f'"{name.removesuffix(SEEN)}" comes to more than the limit of 10¹⁸')
             array = whole(value, len(flat))
             if name in self.parts.tracks:

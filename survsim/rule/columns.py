@@ -95,6 +95,11 @@ def is_numeric(value: Any) -> bool:
     return value.values is None if type(value) is Column else isinstance(value, (int, Fraction))
 
 
+def fits(value: Any) -> bool:
+    """Whether an array can hold these whole numbers."""
+    return value.values is None if type(value) is Column else abs(value) < LARGEST
+
+
 def truths(column: Column) -> Array:
     array: Array = column.array
     return array if array.dtype == bool else array != 0
@@ -105,11 +110,11 @@ def negated(holds: Any) -> Any:
 
 
 def lowest(one: Any, other: Any) -> Any:
-    return _worked(min, _lower, one, other)
+    return _worked(min, _lower, one, other) if type(one) is Column or type(other) is Column else min(one, other)
 
 
 def highest(one: Any, other: Any) -> Any:
-    return _worked(max, _higher, one, other)
+    return _worked(max, _higher, one, other) if type(one) is Column or type(other) is Column else max(one, other)
 
 
 def chosen(holds: Any, one: Any, other: Any) -> Any:
@@ -196,8 +201,6 @@ def _ranked(array: Array, low: int, high: int) -> tuple[int, Array]:
 
 
 def _worked(plainly: Callable[[Any, Any], Any], quickly: Callable[[Column, Column], Any], one: Any, other: Any) -> Any:
-    if type(one) is not Column and type(other) is not Column:
-        return plainly(one, other)
     if (left := _numbers(one)) is not None and (right := _numbers(other)) is not None:
         try:
             return quickly(left, right)

@@ -20,7 +20,7 @@ Amount = int | Fraction
 Falls = tuple[tuple[int, int], ...]  # for each roll: the branch taken, and how many there are
 
 
-class Rollable(Protocol):
+class Rollable(Hashable, Protocol):
     """Parsed dice, or a game's own kind of roll. It must be hashable, and print as it should read in a story."""
 
     def odds(self) -> Mapping[int, float]: ...
@@ -58,7 +58,19 @@ class Sent(NamedTuple):
 
 
 _read = lru_cache(maxsize=1024)(parse_dice)
-_odds = lru_cache(maxsize=64)(lambda text: _read(text).odds())
+
+
+def _ways(odds: Mapping[T, float | Fraction]) -> tuple[list[T], list[float]]:
+    """What can come up, and the chance of each."""
+    weights = [float(weight) for weight in odds.values() if weight]
+    if abs(sum(weights) - 1) > 1e-9 or min(weights) < 0:
+        raise InputError(f"the odds that it picks from add up to {sum(weights)}; they must be shares of 1")
+    return [value for value, weight in odds.items() if weight], weights
+
+
+@lru_cache(maxsize=64, typed=True)
+def _totals(dice: str | Rollable) -> tuple[list[int], list[float]]:
+    return _ways((_read(dice) if isinstance(dice, str) else dice).odds())
 
 
 class Dice:
@@ -90,10 +102,10 @@ class Dice:
 
     def roll(self, dice: str | Rollable, label: str = "") -> int:
         """The total of the dice."""
-        roll = _read(dice) if isinstance(dice, str) else dice
-        total = self._among(_odds(dice) if isinstance(dice, str) else roll.odds())
+        totals, chances = _totals(dice)
+        total = totals[self._branch(chances)]
         if self.log is not None:
-            self.log.append(Rolled(label, total, roll))
+            self.log.append(Rolled(label, total, _read(dice) if isinstance(dice, str) else dice))
         return total
 
     def chance(self, probability: float | Fraction, label: str = "") -> bool:
@@ -183,11 +195,8 @@ class Dice:
 
     def _among(self, odds: Mapping[T, float | Fraction]) -> T:
         met = self._choices[self._depth][2:] if self._depth < len(self._choices) else None
-        if not met or met[0] != odds:  # each branch of a large roll comes through here, so it is checked once
-            weights = [float(weight) for weight in odds.values() if weight]
-            if abs(sum(weights) - 1) > 1e-9 or min(weights) < 0:
-                raise InputError(f"the odds that it picks from add up to {sum(weights)}; they must be shares of 1")
-            met = [dict(odds), [value for value, weight in odds.items() if weight], weights]
+        if not met or met[0] != odds:  # each branch of a large pick comes through here, so it is checked once
+            met = [dict(odds), *_ways(odds)]
         picked: T = met[1][self._branch(met[2])]
         self._choices[self._depth - 1][2:] = met
         return picked

@@ -6,6 +6,7 @@ import pytest
 
 import survsim
 from survsim.engine import acts, machines, pace, scout, steps
+from survsim.rule.written.ruleset import WrittenRule
 
 
 @pytest.fixture
@@ -135,3 +136,26 @@ def test_a_crowd_may_keep_a_fast_pace_for_longer_than_one_party_does(monkeypatch
     }
     scenario = survsim.Scenario(duration="30 days", rules={"venom": rule}, events=[{"kind": "bite", "at": "0 days"}])
     assert survsim.simulate(scenario, 200, rng=1).survival().alive.iloc[-1] == 0
+
+
+def drifting(**keys):
+    return WrittenRule.of("drift", {"start": {"a": 0, "b": 0}, "every": "1 hour"} | keys)
+
+
+@pytest.mark.parametrize(
+    ("keys", "most"),
+    [
+        ({"do": "a += d100; b += d100", "ends": {"dead": "a + b >= 1000"}}, 0),
+        ({"do": "a += d6; b += d20", "ends": {"dead": "a >= 90 and b >= 200"}}, 5000),
+        ({"do": "a += 1; b -= d100", "ends": {"dead": "a * b = 7"}}, 80_000),
+    ],
+)
+def test_lasts_refuses_a_vast_rule_file_early(keys, most, replays):
+    with pytest.raises(survsim.RuleError, match=r"drift.*grows without bound"):
+        survsim.lasts(drifting(**keys))
+    assert len(replays) <= most
+
+
+def test_lasts_answers_where_a_vast_tail_is_all_but_never_reached():
+    rule = drifting(roll="d100 >= 2", success="die", failure="a += d20; b += d20 if a > 999; a = 0 if b = 5")
+    assert survsim.lasts(rule).mean == pytest.approx(100 / 99)

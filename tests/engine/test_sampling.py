@@ -103,17 +103,15 @@ def test_too_large_a_solve_refuses_and_points_to_simulate():
         survsim.solve(survsim.example().set({"party": party}))
 
 
-@pytest.mark.parametrize("ask", ["simulate", "solve", "lasts"])
-def test_runaway_counters_are_refused_after_little_work(ask, tmp_path, monkeypatch):
+def test_runaway_counters_are_refused_after_little_work(tmp_path, monkeypatch):
     rule = tmp_path / "drift.toml"
     rule.write_text(
         'every = "1 hour"\nstart = { a = 0, b = 0 }\ndo = ["a += 1d6", "b += 1d6"]\nends = { dead = "a * b = 999983" }'
     )
     made, replay = [], acts.replay
     monkeypatch.setattr(acts, "replay", lambda *arguments: made.append(1) or replay(*arguments))
-    question = str(rule) if ask == "lasts" else survsim.Scenario(duration="400 days", rules="wsg").with_rules(str(rule))
     with pytest.raises(survsim.SurvsimError, match=r"drift.*grows without bound"):
-        getattr(survsim, ask)(question)
+        survsim.lasts(str(rule))
     assert len(made) < 2000  # a search in breadth takes over 6,000
 
 

@@ -1,16 +1,24 @@
 """A rule file gives the same odds whether it is played by a table or on columns."""
 
 import random
+import re
 from collections import Counter
 
+import numpy as np
 import pytest
+from scipy.stats import chi2
 
 import survsim
 from survsim.analysis.conformance import conform
 from survsim.engine import choice
+from survsim.engine.diary import Scores
 from survsim.engine.exact import solve_tally
+from survsim.engine.montecarlo import blocks, plan_for, sample_tally
 from survsim.engine.plan import Plan
 from survsim.engine.shelf import Tables
+from survsim.engine.streams import Bits
+from survsim.engine.throwers import AtRandom
+from survsim.notation.dice import parse_dice
 
 pytestmark = pytest.mark.filterwarnings("ignore:Not used")
 
@@ -118,8 +126,8 @@ def play_on(monkeypatch, columns):
     monkeypatch.setattr(choice, "is_worth_a_table", lambda *_: not columns)
 
 
-def on_columns(scenario):
-    return any(machine.wiring.player for machine in Plan(scenario.journey, Tables()).machines)
+def on_columns(scenario, parties=None):
+    return any(machine.wiring.player for machine in Plan(scenario.journey, Tables(), parties=parties).machines)
 
 
 def solved(scenario):
@@ -149,3 +157,177 @@ def test_generated_rules_simulate_as_they_solve(seed, monkeypatch):
     play_on(monkeypatch, columns=True)
     report = conform(survsim.Scenario(generated(seed)).journey, 5000)
     assert all(check.passed for check in report.checks), report.checks
+
+
+def house(duration="10 days", party=None, **keys):
+    return survsim.Scenario(duration=duration, rules={"house": keys}, party=party or {"name": "A"})
+
+
+def dry_spells(hp, days=5, count=1):
+    return survsim.Scenario(
+        duration=f"{days} days",
+        rules="pathfinder-1e",
+        party={"name": "A", "hp": hp, "count": count},
+        water={"ration": ["none", "none", "full"]},
+    )
+
+
+def alive(result):
+    return result.survival().alive.iloc[-1]
+
+
+def test_pathfinder_solves_alike(monkeypatch):
+    assert_alike(dry_spells(16), monkeypatch)
+
+
+def test_members_whose_clocks_are_out_of_step_are_folded_rightly(monkeypatch):
+    play_on(monkeypatch, columns=True)
+    parts = {
+        "wound": {"every": "1d3 * 5 hours", "do": "a += 1d4"},
+        "mend": {"when": "a > 2", "every": "7 hours", "roll": "d6 + a < 9", "success": "a -= 2"},
+    }
+    stages = {"Hurt": "a > 2", "Out": {"when": "a > 6", "rung": "down"}}
+    scenario = house(
+        "3 days", {"name": "A", "count": 2}, start={"a": 0}, parts=parts, stages=stages, ends={"dead": "a > 9"}
+    )
+    report = conform(scenario.journey, 40_000)
+    assert [check.passed for check in report.checks] == [True] * 6, report.checks
+
+
+@pytest.mark.parametrize("dice", ["d7", "d1000", "d3000", "3d6"])
+def test_each_face_comes_up_by_its_odds(dice, monkeypatch):
+    """The test is Pearson's, and would fail a fair die once in a million runs."""
+    odds, size = parse_dice(dice).odds(), 2_000_000
+    thrower = AtRandom(lambda time, label: Bits(label), (2, size), np.arange(0, 2 * size, 2))
+    seen = np.bincount(thrower.face(tuple(odds.values()), None, 0, dice), minlength=len(odds))
+    expected = size * np.array(list(odds.values()))
+    assert ((seen - expected) ** 2 / expected).sum() < chi2.isf(1e-6, len(odds) - 1)
+
+
+def test_large_dice_on_wide_counters_need_no_table():
+    """Two sums of 240d100 are symmetric about 12,120 each, so exactly half of the totals that differ are higher."""
+    scenario = house(
+        start={"a": 0, "b": 0}, every="1 hour", do="a += d100; b += d100; die if rolls = 239 and a + b >= 24240"
+    )
+    plan = plan_for(scenario.journey, Tables(), 4000)
+    dead = sample_tally(plan, 0, blocks(4000))["death", "house", 240 * 3600] / 4000
+    assert dead == pytest.approx(0.5, abs=4.9 * 0.5 / 4000**0.5)  # a false alarm once in a million
+    assert len(plan.tables[0].steps.positions) < 5
+
+
+@pytest.mark.parametrize(
+    ("keys", "columns"),
+    [
+        ({"do": "a += 1d6; b += 1d6", "ends": {"dead": "a >= 4 and b >= 4"}}, False),
+        ({"do": "a += 1d6; b += 1", "ends": {"dead": "a >= 20 or b >= 3"}}, False),
+        ({"do": "a += 1d2; a -= 1; b += 1", "every": "1 hour", "ends": {"dead": "a + b > 5"}}, False),
+        ({"do": "a += 1d2; a -= 1; b += 1", "every": "1 hour", "ends": {"dead": "a + b = 8"}}, True),
+        ({"do": "a += 1d6; b += 1d6", "ends": {"dead": "a >= 40 and b >= 40"}}, True),
+        ({"do": "a += 1d6 - 3; b += 1d6 - 3", "ends": {"dead": "a > b + 5"}}, True),
+        ({"do": "a = d200; b = d200; die if a > b; end safe"}, True),
+        ({"do": "a += b; b += a + 1d2", "ends": {"dead": "a = 3"}}, True),
+    ],
+)
+def test_only_a_small_table_is_built(keys, columns):
+    assert on_columns(house(start={"a": 0, "b": 0}, **keys), 10_000) == columns
+
+
+def test_a_large_run_is_worth_a_larger_table():
+    scenario = house("1 year", start={"a": 0}, every="6 hours", do="a += 1d3 - 2", ends={"dead": "a > 2000"})
+    assert [on_columns(scenario, parties) for parties in (100, 200_000)] == [True, False]
+
+
+@pytest.mark.parametrize("rules", ["srd-2014", "srd-2024", "savage-worlds", "pathfinder-2e"])
+def test_the_small_book_rules_are_tabled(rules):
+    assert not on_columns(survsim.example("crossing").with_rules(rules), 100_000)
+
+
+def test_one_seed_gives_one_result_however_it_is_asked_for():
+    scenario = dry_spells(40, days=6)
+    result = survsim.simulate(scenario, 65_540, rng=1)
+    assert survsim.simulate(scenario, 65_540, rng=1, workers=2).to_dict() == result.to_dict()
+    assert 0 < 1 - result.rows().event.mean() == pytest.approx(alive(result), abs=1e-12)
+
+
+def test_variants_share_their_dice():
+    """One more hit point can only help a character who meets the same rolls."""
+    frail, hardy = (
+        survsim.simulate(dry_spells(hp, days=2).set({"water.ration": "none"}), 5000, rng=1).rows() for hp in (5, 6)
+    )
+    assert 0 < hardy.event.sum() < frail.event.sum()
+    assert (hardy.duration >= frail.duration).all()
+
+
+def test_a_story_tells_each_roll_and_what_it_does():
+    scenario = dry_spells(30, count=2)
+    story = str(survsim.story(scenario, "disaster", rng=1))
+    assert on_columns(scenario)
+    assert re.search(r"Thirst: \d+ against 10 \(d20\), (passes|fails)", story)
+    assert re.search(r"Nonlethal: \d \(d6\)\. HP -\d \(now \d+\)", story)
+
+
+def test_an_audit_counts_the_same_rolls(monkeypatch):
+    counts = []
+    for columns in (False, True):
+        play_on(monkeypatch, columns)
+        scenario = house(start={"a": 0}, roll="d20 >= 30", failure="a += 1d6", do="die if a > 100")
+        scores = Scores(Plan(scenario.journey, Tables(), logged=True), 0, 50)
+        scores.walk()
+        counts.append(scores.rolls())
+    assert counts == [{"house": 50 * 10 * 2}] * 2
+
+
+def test_a_counter_may_double_while_that_matters():
+    rule = {"start": {"germs": 1}, "roll": "d2 >= 2", "success": "germs = 1"}
+    rule["failure"] = "germs += germs; hp -= 30 if germs > 20"
+    assert alive(survsim.solve(house("30 days", {"name": "A", "hp": 1000}, **rule))) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("action", "message"),
+    [
+        ("a += a + 1d2", r'"a" comes to more than the limit of 10¹⁸'),
+        ("a = a * a + 1d2", "more than the limit of 1,000,000,000,000"),
+        ("a += 1d2; fatigue += a * 9", r'"fatigue" comes to \d+.*15,000'),
+        ("a += 1d2; a += 1 / (a - 30)", "divides by zero"),
+    ],
+)
+def test_a_fault_on_columns_names_the_rule(action, message):
+    scenario = house(start={"a": 1}, every="1 hour", do=action, ends={"dead": "a = 0"})
+    assert on_columns(scenario, 100)
+    with pytest.raises(survsim.RuleError, match=f"house.*{message}"):
+        survsim.simulate(scenario, 100, rng=1)
+
+
+@pytest.mark.parametrize("columns", [False, True])
+class TestEitherWay:
+    @pytest.fixture(autouse=True)
+    def _played(self, columns, monkeypatch):
+        play_on(monkeypatch, columns)
+
+    @pytest.mark.parametrize("who", ["each", "party"])
+    @pytest.mark.parametrize(
+        "keys",
+        [
+            {"when": "torches > 0", "onset": "lit += 1", "do": "torches -= 1; dark += 1"},
+            {"parts": {part: {"do": "lit += 1 if torches > 0; torches -= 1; dark += 1"} for part in "ab"}},
+        ],
+    )
+    def test_the_last_torch_is_lit_once(self, keys, who):
+        rule = {
+            "who": who,
+            "stores": ["torches"],
+            "tracks": ["dark"],
+            "stages": {"Lost": "dark > 0"},
+            "start": {"lit": 0},
+        }
+        scenario = survsim.Scenario(duration="3 days", rules={"house": rule | keys}, stores={"torches": 1})
+        assert survsim.solve(scenario).counts()["lit"] == 1
+
+    @pytest.mark.parametrize("action", ["hp -= (d6 > 4)", "hp -= 2 in 6", "lose (d6 > 4) hp"])
+    def test_a_rolled_condition_can_be_taken_away(self, action):
+        assert alive(survsim.solve(house("1 day", {"name": "A", "hp": 1}, do=action))) == pytest.approx(2 / 3)
+
+    def test_the_cause_of_death_is_the_part_that_killed(self):
+        parts = {"pit": {"when": "today = 2", "onset": "die"}, "rain": {"when": "today = 2", "onset": "fatigue += 1"}}
+        assert survsim.solve(house("3 days", parts=parts)).curves.causes() == {"pit": 1}

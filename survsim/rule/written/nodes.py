@@ -111,6 +111,12 @@ def _compiled(node: Node) -> Callable[[Mapping[str, Any]], Any]:
     if op in _SAFE and len(rest) == 1 and not is_rolled(node):
         operation, second = OPERATIONS[op], rest[0]
         return lambda values: operation(first(values), second(values))
+    if op == "if" and not is_rolled(node.args[0]):
+        one, other = rest
+        return lambda values: one(values) if first(values) else other(values)
+    if not names_in(node):  # dice
+        dice = operate(node, first({}), *[part({}) for part in rest])
+        return lambda values: dice
     known_result = lru_cache(maxsize=256, typed=True)(partial(operate, node))
 
     def general(values: Mapping[str, Any]) -> Any:

@@ -6,7 +6,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from survsim.notation.names import find
-from survsim.rule.batch import ENDING
+from survsim.rule.batch import ENDING, HORIZON
 from survsim.rule.stages import Stage
 from survsim.rule.written.actions import Action
 from survsim.rule.written.bounds import HIGHEST_SCORE, ceiling, span
@@ -45,7 +45,7 @@ class Timer(NamedTuple):
     clock: str
     rolls: str
     phase: str
-    most_rolls: float  # that make any difference
+    most_rolls: int  # that make any difference
 
 
 class Program:
@@ -85,6 +85,7 @@ class Program:
             else ceiling(name, uses, floored, raised)
             for name in self.stored
         }
+        self.capped = [(name, int(most)) for name, most in self.ceilings.items() if most < math.inf]
 
         self._changing = {*self.tracks, *(name for name in self.stores if name in _stores(scope))} & used
         self.sensed = {name: Node("name", NUMBER, value=name) for name in sorted(self._changing)}
@@ -95,7 +96,7 @@ class Program:
 
         most_rolls = [ceiling("rolls", _uses(clause), floored, raised, highest) for clause in script.clauses]
         self.timers = [
-            Timer(clause, number, f"clock_{number}", f"rolls {number}", f"phase {number}", most)
+            Timer(clause, number, f"clock_{number}", f"rolls {number}", f"phase {number}", int(min(most, HORIZON)))
             for number, (clause, most) in enumerate(zip(self.script.clauses, most_rolls, strict=True), 1)
         ]
         levels, ends = self.script.levels[::-1], self.script.ends

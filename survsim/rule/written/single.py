@@ -10,7 +10,7 @@ from survsim.rule.written.clauses import UNDER
 from survsim.rule.written.nodes import COMPARISONS, TRUTH, Node, evaluate
 from survsim.rule.written.program import Program
 from survsim.rule.written.spread import Spread, combined, kept_of_two
-from survsim.rule.written.turn import CAUSE, Cast, Turn, capped
+from survsim.rule.written.turn import CAUSE, Cast, Turn
 
 
 class State(NamedTuple):
@@ -37,7 +37,7 @@ class SingleTurn(Turn):
         if not self._alone:
             return self.cast.ended(values[ENDING], values[CAUSE])
         for name in sorted(set(program.stored) - program.tallies):
-            self.dice.count(name, capped(values[name], program.ceilings[name]))
+            self.dice.count(name, values[name])
         return Ended(program.endings[values[ENDING] - 1])
 
     def where(self, holds: Any) -> Iterable[Any]:

@@ -81,7 +81,7 @@ class Turn(ABC):
         if clause.roll is not None:
             self._roll(timer, clause.roll)
         self._do(clause.do, timer)
-        values[timer.rolls] = capped(values[timer.rolls] + 1, timer.most_rolls)
+        values[timer.rolls] = lowest(values[timer.rolls] + 1, timer.most_rolls)
         if clause.every is None:
             self._stop(timer)
             return
@@ -109,8 +109,7 @@ class Turn(ABC):
                 effect = math.trunc(self._value(node)) * (values[ENDING] == 0)
             self._shift(track, effect - values[slot])
             values[slot] = effect
-        for name in program.stored:
-            values.update({name: capped(values[name], program.ceilings[name])})
+        values.update([(name, lowest(values[name], most)) for name, most in program.capped])
 
     @abstractmethod
     def _shift(self, track: str, amount: Any) -> None:
@@ -234,7 +233,3 @@ class Turn(ABC):
                 after = lowest(after, highest(before, math.floor(self._value(limit))))
             self.values[name] = after if name == "hp" else highest(after, 0)
         self._changed(verb, name, amount, before)
-
-
-def capped(value: Any, most: float) -> Any:
-    return value if most == math.inf else lowest(value, int(most))
