@@ -29,10 +29,17 @@ class Result(Drawn):
     """How a party fares. Tables take `at`, times such as "36 hours"; without it they give every time that matters."""
 
     def __init__(
-        self, scenario: Scenario, tally: Tally, parties: int | None = None, seed: int | None = None, pruned: float = 0.0
+        self,
+        scenario: Scenario,
+        tally: Tally,
+        parties: int | None = None,
+        seed: int | None = None,
+        pruned: float = 0.0,
+        outgrown: bool = False,
     ) -> None:
         self.scenario, self.parties, self.seed = scenario, parties, seed
         self.pruned = pruned  # the probability that the solver dropped as negligible
+        self._outgrown = outgrown
         self.curves = Curves(scenario.journey, tally, parties)
 
     @property
@@ -110,7 +117,7 @@ class Result(Drawn):
             raise InputError("an exact answer has no characters to list; use simulate")
         if self.parties * journey.size > MAX_CHARACTER_ROWS:
             raise InputError(f"that is past the limit of {MAX_CHARACTER_ROWS:,} rows; simulate fewer parties")
-        plan = plan_for(journey, Tables(), self.parties)
+        plan = plan_for(journey, Tables(), self.parties, self._outgrown)
         seconds, dead, causes = fates(plan, self.seed, self.parties)
         return pd.DataFrame(
             {

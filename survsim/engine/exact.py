@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from survsim.engine.branches import Branches
+from survsim.engine.choice import worth_tabling
 from survsim.engine.ledger import Ledger, Tally
 from survsim.engine.plan import Plan
-from survsim.engine.scout import keep_watch
+from survsim.engine.scout import keep_watch, seem_to_fit
 from survsim.engine.shelf import Tables
 from survsim.engine.walk import Walk
+from survsim.errors import TooLargeError
 from survsim.scenario.journey import Journey
 
 BUDGET = 600_000_000  # numbers moved: a few seconds' work
@@ -24,8 +26,17 @@ class Solution(NamedTuple):
 
 def solve_tally(journey: Journey, tables: Tables, budget: int = BUDGET) -> Solution:
     """Raises TooLargeError once the work passes the budget."""
-    plan = Plan(journey, tables)
-    if journey.size > 1 and _share_nothing(plan) and (solution := _one_at_a_time(journey, tables, budget)):
+    doubtful = worth_tabling(journey, None)
+    try:
+        return _solution(Plan(journey, tables, untabled=doubtful), budget)
+    except TooLargeError:  # columns are more to move than positions, so a table may yet do
+        if not doubtful or budget < BUDGET or not seem_to_fit(journey, doubtful):
+            raise
+    return _solution(Plan(journey, tables, untabled=()), budget)
+
+
+def _solution(plan: Plan, budget: int) -> Solution:
+    if plan.size > 1 and _share_nothing(plan) and (solution := _one_at_a_time(plan, budget)):
         return solution
     tally, crowd = _solve(plan, budget)
     return Solution(tally, crowd.pruned)
@@ -56,13 +67,14 @@ def alone(journey: Journey, group: int) -> Journey:
     return replace(journey, groups=(journey.groups[group]._replace(size=1),), occasions=tuple(own))
 
 
-def _one_at_a_time(journey: Journey, tables: Tables, budget: int) -> Solution | None:
+def _one_at_a_time(whole: Plan, budget: int) -> Solution | None:
     """None if it turns out that one character acts on the others."""
+    journey = whole.journey
     tally: Tally = Counter()
     pruned = 0.0
     deaths = []
     for index, group in enumerate(journey.groups):
-        plan = Plan(alone(journey, index), tables, party_size=journey.size)
+        plan = Plan(alone(journey, index), whole.shared, untabled=whole.untabled, party_size=journey.size)
         lone, crowd = _solve(plan, budget)
         if any(
             len(table.sends) > 1 or any(how == "provide" for how, _ in table.store_changes) for table in plan.tables

@@ -12,7 +12,7 @@ from survsim.engine.codes import MILLIONTHS
 from survsim.engine.crowd import Crowd
 from survsim.engine.facts import fact
 from survsim.engine.ledger import Ledger
-from survsim.engine.outcomes import NEVER
+from survsim.engine.outcomes import NEVER, STORE_ORDER
 from survsim.engine.pace import Pace
 from survsim.engine.plan import Plan
 from survsim.engine.positions import GONE, Phase, blaming
@@ -216,9 +216,9 @@ class Machines:
             turn.add("rung", table.fall)
         if "death" in topics:
             self._bury(machine, staged, turn, time)
-        for (how, name), amounts in table.store_changes.items():
+        for how, name in sorted(table.store_changes, key=lambda change: STORE_ORDER.index(change[0])):
             if f"store:{name}" in topics:
-                self.stores.change(how, name, turn, amounts)
+                self.stores.change(how, name, turn, table.store_changes[how, name])
         if any(table.stirs[outcome] for outcome in counts):
             turn.add(f"stirred:{self.depth}", table.stirs)
         if any(table.sent[outcome] for outcome in counts):

@@ -13,6 +13,8 @@ from survsim.rule.dice import Amount, Sent
 from survsim.rule.stages import FINE, Rung, Stage
 
 NEVER = np.iinfo(np.int32).max
+ADDS = ("add first", "add")  # to a store: before it is filled, and after
+STORE_ORDER = ("add first", "fill", "add", "provide")
 
 
 class Layout(NamedTuple):
@@ -96,15 +98,19 @@ class Outcomes:
             bits |= end == GONE
             bits |= any(stage.rung not in (before.rung, Rung.DEAD) for _, stage in trace.stages) << 1
         amounts: dict[tuple[str, str], Amount] = {}
-        for how, store, amount in trace.stores:
+        for place, (how, store, amount) in enumerate(trace.stores):
+            if how == "fill":
+                amount = max(amount, amounts.get((how, store), 0))
+            elif how == "add" and any(later[:2] == ("fill", store) for later in trace.stores[place:]):
+                how = "add first"
             bits |= 1 << self.topics.index(f"store:{store}")
-            amounts[how, store] = amounts.get((how, store), 0) + amount if how == "add" else amount
+            amounts[how, store] = amounts.get((how, store), 0) + amount if how in ADDS else amount
             if (how, store) not in self.store_changes:
-                self.store_changes[how, store] = Growing("int64" if how == "add" else "float64")
+                self.store_changes[how, store] = Growing("int64" if how in ADDS else "float64")
                 self.store_changes[how, store].extend([0] * len(self.traces))
         for (how, store), column in self.store_changes.items():
             amount = amounts.get((how, store), 0)
-            column.append(in_units(store, amount) if how == "add" else float(amount))
+            column.append(in_units(store, amount) if how in ADDS else float(amount))
         self.traces.append(trace)
         self.stirs.append(self.steps.stirs(trace))
         self.next.append(end)

@@ -3,20 +3,20 @@
 import math
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
 
 from survsim.engine.arrays import Array, uniform
-from survsim.engine.choice import as_played
+from survsim.engine.choice import worth_tabling
 from survsim.engine.codes import ARRIVED, in_units, track_code
 from survsim.engine.shelf import Tables
 from survsim.engine.travel import Travel
 from survsim.engine.wiring import join
 from survsim.notation.time import DAY
-from survsim.rule.base import PartyRule
+from survsim.rule.base import PartyRule, Rule
 from survsim.rule.views import Party
 from survsim.scenario.journey import Journey, Occasion, as_at_start
 
@@ -27,17 +27,17 @@ class Plan:
         journey: Journey,
         tables: Tables,
         logged: bool = False,
-        parties: int | None = None,
+        untabled: Collection[str] | None = None,
         party_size: int | None = None,
     ) -> None:
         """`logged` keeps every roll for a story. `party_size` is for a character who is solved apart from the rest.
 
-        `parties` is about how many will be sampled, unless they are few or every fate is followed.
+        `untabled` names the machines to play on columns, where they can be. By default, those whose tables may be slow.
         """
         self.journey, self.shared, self.codes = journey, tables, tables.codes
         self.size, self.by_distance = journey.size, journey.by_distance
-        self.parties, characters = parties, parties and parties * journey.size
-        parts = [(as_played(part, journey.end, characters), ruleset) for part, ruleset in journey.parts]
+        self.untabled = worth_tabling(journey, None) if untabled is None else untabled
+        parts = [(self._as_played(part), ruleset) for part, ruleset in journey.parts]
         if self.by_distance:
             travel = Travel(
                 legs=tuple((leg.seconds, leg.by_distance) for leg in journey.legs), halt_when=journey.halt_when
@@ -104,6 +104,11 @@ class Plan:
                 codes = [track_code(name, view._values.get(name, 0)) for view in views]
                 columns[f"track:{name}"] = self._by_member(codes).astype(np.int16)
         return columns
+
+    def _as_played(self, part: Rule) -> Rule:
+        untabled = part.wiring().untabled if part.label in self.untabled else None
+        played: Rule = untabled.rule if untabled else part
+        return played
 
     def _by_member(self, by_group: list[int]) -> Array:
         return uniform(by_group[0]) if len(set(by_group)) == 1 else np.array(by_group, np.int32)[self.groups, None]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from survsim.errors import RuleError, SurvsimError
+from survsim.errors import InputError, RuleError, SurvsimError
 from survsim.rule.base import Rule
 from survsim.rule.dice import Amount, Change, Rolled, Sent
 from survsim.rule.events import Event
@@ -67,6 +67,14 @@ Moves = list[tuple[float, int, int]]  # probability, position, trace
 Front = dict[tuple[int, int], float]  # (position, trace) -> probability
 
 
+class OutgrownError(InputError):
+    """A table has passed one of its limits."""
+
+
+class NeedsColumnsError(RuleError):
+    """The same, for a rule that can be played without a table."""
+
+
 class blaming:
     """Whatever goes wrong inside this context is reported as a fault of the rule."""
 
@@ -79,4 +87,5 @@ class blaming:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, Exception) and not isinstance(error, (RuleError, MemoryError)):
             cause = str(error) if isinstance(error, SurvsimError) else f"{type(error).__name__}: {error}"
-            raise RuleError(f'rule "{self._rule.label}": {cause}') from error
+            kind = NeedsColumnsError if isinstance(error, OutgrownError) and self._rule.wiring().untabled else RuleError
+            raise kind(f'rule "{self._rule.label}": {cause}') from error

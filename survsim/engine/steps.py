@@ -9,7 +9,7 @@ from typing import Any
 
 from survsim.engine.acts import Act, Acts, Scouting, summed
 from survsim.engine.arrays import Numbered
-from survsim.engine.positions import GONE, Front, Moves, Phase, Position, Situation, Trace
+from survsim.engine.positions import GONE, Front, Moves, OutgrownError, Phase, Position, Situation, Trace
 from survsim.errors import InputError, SurvsimError
 from survsim.notation.time import DAY
 from survsim.rule.base import PartyRule, Rule
@@ -48,6 +48,7 @@ class Steps:
         self.waits: list[int | None] = [None]
         self.traces = self._acts.traces
         self.on_many_states: Callable[[], None] | None = None
+        self.most_states: float = MAX_STATES
         self.scouting: Scouting | None = None
         self.met: set[tuple[Any, ...]] = set()  # positions, but for their clocks
         self._acted: dict[tuple[int, Any, Any], Moves] = {}
@@ -82,10 +83,12 @@ class Steps:
             self.met.add((new.state, new.tracks))
             if len(self.met) == MANY_STATES and self.on_many_states and not self.scouting:
                 self.on_many_states()
-        if max(len(self._sort_keys), len(self.met)) > MAX_STATES:
+        if max(len(self._sort_keys), len(self.met)) > self.most_states:
             raise too_many_states()
         if len(self.order) > MAX_POSITIONS:
-            raise InputError(f"its states, clocks and tracks combine in more than the limit of {MAX_POSITIONS:,} ways")
+            raise OutgrownError(
+                f"its states, clocks and tracks combine in more than the limit of {MAX_POSITIONS:,} ways"
+            )
 
     def passed(self, index: int, seconds: int) -> int:
         """The position after a time in which no clock comes due."""
@@ -253,7 +256,7 @@ class Steps:
 
 
 def too_many_states() -> InputError:
-    return InputError(f"its state grows without bound, or past the limit of {MAX_STATES:,} states")
+    return OutgrownError(f"its state grows without bound, or past the limit of {MAX_STATES:,} states")
 
 
 def wakes_without_end() -> InputError:

@@ -9,6 +9,7 @@ from survsim.engine.arrays import Array, Growing, Lookup, both, narrowed, unifor
 from survsim.engine.codes import ARRIVED, Codes, Need, Portion, in_units, unit
 from survsim.engine.crowd import Crowd
 from survsim.engine.ledger import Ledger
+from survsim.engine.outcomes import ADDS
 from survsim.engine.plan import Plan
 from survsim.engine.positions import blaming
 from survsim.engine.turns import Turn
@@ -58,7 +59,7 @@ class Stores:
     def change(self, how: str, name: str, turn: Turn, amounts: Growing) -> None:
         """Apply what steps did to a store. Call `settle` once all who act at this moment have."""
         crowd = self.crowd
-        if how == "add":
+        if how in ADDS:
             if name in self.plan.finite:
                 turn.pool(f"store:{name}", amounts)
             return

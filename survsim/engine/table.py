@@ -10,10 +10,9 @@ from survsim.engine.arrays import Array, Lookup, Numbered, Packing, narrowed
 from survsim.engine.codes import ARRIVED, Codes, track_value
 from survsim.engine.kernel import MAX_ROWS, Rows
 from survsim.engine.outcomes import Layout, Outcomes
-from survsim.engine.positions import Front, Phase, Situation, blaming
+from survsim.engine.positions import Front, OutgrownError, Phase, Situation, blaming
 from survsim.engine.shortcut import Shortcut
 from survsim.engine.steps import Steps
-from survsim.errors import InputError
 from survsim.rule.base import PartyRule, Rule
 from survsim.rule.stages import Rung
 from survsim.rule.views import Day, Party, Who
@@ -187,7 +186,7 @@ class Table(Outcomes):
             return _UNFOLDABLE
         self.still = self.still and all(end == start for end, _ in ends)
         if len(self.rows) == MAX_ROWS:
-            raise InputError(f"its table grows past the limit of {MAX_ROWS:,} rows")
+            raise OutgrownError(f"its table grows past the limit of {MAX_ROWS:,} rows")
         return self.rows.add(cells, tuple([front[end] for end in ends]))
 
     def _order(self, end: tuple[int, int]) -> tuple[Any, ...]:

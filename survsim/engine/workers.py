@@ -39,9 +39,10 @@ class Task:
     first: int = 0  # where these journeys begin among those of the whole job
     job: str = ""
     brief: bool = False  # keep only what the journey's end needs
+    outgrown: bool = False
 
     def tallies(self, tables: Tables, done: Progress | None = None) -> list[Tally]:
-        plans = (plan_for(journey, tables, self.stop) for journey in self.journeys)
+        plans = (plan_for(journey, tables, self.stop, self.outgrown) for journey in self.journeys)
         if self.paired:
             largest = max(journey.size for journey in self.journeys)
             return paired_tallies(list(plans), self.seed, blocks(self.stop, self.start, largest), done)

@@ -1,12 +1,14 @@
 """A rule file gives the same odds whether it is played by a table or on columns."""
 
+import math
 import random
 import re
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
-from scipy.stats import chi2
+from scipy.stats import binomtest, chi2
 
 import survsim
 from survsim.analysis.conformance import conform
@@ -123,11 +125,12 @@ def generated(seed):
 
 def play_on(monkeypatch, columns):
     """Have every rule file played on columns, or every one by its table."""
-    monkeypatch.setattr(choice, "is_worth_a_table", lambda *_: not columns)
+    monkeypatch.setattr(choice, "most_states", lambda *_: 0 if columns else math.inf)
 
 
 def on_columns(scenario, parties=None):
-    return any(machine.wiring.player for machine in Plan(scenario.journey, Tables(), parties=parties).machines)
+    plan = plan_for(scenario.journey, Tables(), parties) if parties else Plan(scenario.journey, Tables())
+    return any(machine.wiring.player for machine in plan.machines)
 
 
 def solved(scenario):
@@ -237,6 +240,25 @@ def test_a_large_run_is_worth_a_larger_table():
     assert [on_columns(scenario, parties) for parties in (100, 200_000)] == [True, False]
 
 
+def test_scouts_find_that_a_counter_with_no_bound_stays_low():
+    rule = {"start": {"a": 0}, "every": "1 hour", "roll": "d20 >= 5", "success": "a -= 2", "failure": "a += 1"}
+    scenario = house("90 days", stages={"Shaken": "a > 3"}, **rule)
+    assert [on_columns(scenario, parties) for parties in (100, 100_000)] == [True, False]
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_table_that_a_rare_event_outgrows_gives_way_to_columns(workers):
+    parts = {
+        "curse": {"after": "1 hour", "roll": "d5000 = 1", "success": "a = 1"},
+        "grow": {"when": "a > 0", "every": "1 hour", "do": "a += 1d4; b += 1d4"},
+    }
+    scenario = house("60 days", start={"a": 0, "b": 0}, parts=parts, ends={"dead": "a + b >= 6000"})
+    assert not on_columns(scenario, 100_000)
+    result = survsim.simulate(scenario, 100_000, rng=1, workers=workers)
+    assert binomtest(round((1 - alive(result)) * 100_000), 100_000, 1 / 5000).pvalue > 1e-6
+    assert 1 - result.rows().event.mean() == pytest.approx(alive(result), abs=1e-12)
+
+
 @pytest.mark.parametrize("rules", ["srd-2014", "srd-2024", "savage-worlds", "pathfinder-2e"])
 def test_the_small_book_rules_are_tabled(rules):
     assert not on_columns(survsim.example("crossing").with_rules(rules), 100_000)
@@ -323,6 +345,23 @@ class TestEitherWay:
         }
         scenario = survsim.Scenario(duration="3 days", rules={"house": rule | keys}, stores={"torches": 1})
         assert survsim.solve(scenario).counts()["lit"] == 1
+
+    @pytest.mark.parametrize(
+        ("keys", "left"),
+        [
+            ({"do": "fill water; water -= 3 pints"}, 13),
+            ({"do": "water -= 3 pints; fill water"}, 16),
+            ({"do": "water -= 3 pints; fill water; water -= 1 pint"}, 15),
+            ({"parts": {"spring": {"do": "fill water"}, "leak": {"do": "water -= 3 pints"}}}, 13),
+            ({"parts": {"leak": {"do": "water -= 3 pints"}, "spring": {"do": "fill water"}}}, 16),
+        ],
+    )
+    @pytest.mark.parametrize("ask", [survsim.solve, partial(survsim.simulate, parties=10)])
+    def test_a_store_is_filled_and_drawn_on_in_order(self, keys, left, ask):
+        scenario = house("1 day", {"name": "A", "count": 2}, **keys).set(
+            {"water.carried": "16 pints", "water.ration": "1 pint"}
+        )
+        assert ask(scenario).stores().iloc[-1]["left"] == left
 
     @pytest.mark.parametrize("action", ["hp -= (d6 > 4)", "hp -= 2 in 6", "lose (d6 > 4) hp"])
     def test_a_rolled_condition_can_be_taken_away(self, action):

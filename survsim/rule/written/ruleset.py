@@ -196,9 +196,9 @@ class CharacterMachine(Written):
         program, scope = self.program, self.book.scope
         names = (name for name in program.outside if not name.startswith("starting_") and name != "party_size")
         reads = tuple(f"{name}_left" if name in scope and scope[name].home == "store" else name for name in names)
-        reads += tuple(
-            f"{name}_left" for name in program.stores if scope[name].home == "store" and name not in program.outside
-        )
+        # Filling a store looks at it, as far as the order of its changes goes.
+        ordered = set(program.script.changes("fill")).intersection(program.script.changes("stock"))
+        reads += tuple(f"{name}_left" for name in program.stores if scope[name].home == "store" or name in ordered)
         clocks = tuple(timer.clock for timer in program.timers if timer.clause.acts)
         heard: list[type[Event]] = [Order] if program.script.orders else []
         events = tuple(dict.fromkeys([*heard, *(clause.event for clause in program.script.clauses if clause.event)]))
