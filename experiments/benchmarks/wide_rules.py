@@ -1,4 +1,4 @@
-"""Plays generated rule files with wide counters, and prints how many run, how many are refused, and how soon.
+"""Plays generated rules with wide counters, and prints how many run, how many are refused, and how soon.
 
 python experiments/benchmarks/wide_rules.py      takes about four minutes, on Linux or macOS
 """
@@ -8,13 +8,15 @@ import random
 import signal
 import time
 import warnings
-from collections import Counter
+from collections import defaultdict
+from statistics import median
+from typing import NamedTuple
 
 import survsim
 
-SEEDS = range(2000, 2080)
+SEEDS = range(3000, 3080)
 PARTIES = 2000
-PATIENCE = 8  # seconds
+PATIENCE = 30  # seconds
 
 
 class TooSlow(BaseException):
@@ -53,23 +55,69 @@ def generated(seed):
     return {"duration": f"{pick([10, 30, 365])} days", "rules": {"house": rule}, "party": {"name": "A", "count": 4}}
 
 
-def fate(table):
+class Wanders(survsim.Rule):
+    """A rule in Python whose counters move by dice, and have no bound."""
+
+    every: survsim.Duration
+    dice: tuple[str, ...]
+
+    class State(NamedTuple):
+        counters: tuple[int, ...] = (0, 0, 0)
+
+    def step(self, state, reading, dice):
+        steps = zip(state.counters, self.dice, strict=False)
+        return self.State(tuple(max(0, counter + dice.roll(step)) for counter, step in steps))
+
+
+def in_python(seed):
+    rng = random.Random(seed)
+    dice = [rng.choice(["d4", "d6", "2d6", "d20 - 10", "d6 - 3"]), rng.choice(["d2", "d6", "d20", "d100"])]
+    rule = Wanders(every=rng.choice(["1 hour", "6 hours", "1 day"]), dice=dice)
+    return {"duration": "365 days", "rules": [rule], "party": {"name": "A", "count": 4}}
+
+
+def simulate(table):
+    survsim.simulate(survsim.Scenario(table), PARTIES, rng=1)
+
+
+def lasts(table):
+    survsim.lasts(*survsim.Scenario(table).rules.values())
+
+
+def timed(ask, table):
+    """Whether it was answered, refused or given up on, and after how long."""
     gc.collect()
-    start = time.perf_counter()
+    start, fate = time.perf_counter(), "answered"
     signal.alarm(PATIENCE)
     try:
-        survsim.simulate(survsim.Scenario(table), PARTIES, rng=1)
+        ask(table)
     except survsim.SurvsimError:
-        return f"Refused {'within' if time.perf_counter() - start <= 2 else 'after'} 2 s"
+        fate = "refused"
     except TooSlow:
-        return f"Still running at {PATIENCE} s"
-    finally:
-        signal.alarm(0)
-    return "Ran"
+        fate = "running"
+    signal.alarm(0)
+    return fate, time.perf_counter() - start
+
+
+def row(name, ask, tables):
+    times = defaultdict(list)
+    for fate, seconds in (timed(ask, table) for table in tables):
+        times[fate].append(seconds)
+    answered, refused = (
+        f"{len(times[fate])} | {median(times[fate]):.2f} s | {max(times[fate]):.1f} s" if times[fate] else "0 | |"
+        for fate in ("answered", "refused")
+    )
+    late = sum(seconds > 2 for seconds in times["refused"])
+    print(f"| {name} | {answered} | {refused} | {late} | {len(times['running'])} |", flush=True)
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     signal.signal(signal.SIGALRM, give_up)
-    for what, number in Counter(fate(generated(seed)) for seed in SEEDS).most_common():
-        print(f"| {what} | {number} |")
+    print(
+        f"| Question | Answered | Median | Slowest | Refused | Median | Slowest | Over 2 s | Running at {PATIENCE} s |"
+    )
+    print("|---" * 9 + "|")
+    for ask in (simulate, lasts):
+        row(f"`{ask.__name__}`, rule files", ask, map(generated, SEEDS))
+        row(f"`{ask.__name__}`, Python", ask, map(in_python, SEEDS[:20]))

@@ -21,7 +21,11 @@ class Joined(NamedTuple):
     layout: Layout
     wakes_on: frozenset[str]  # the changes after which it must look again
     can_fold: bool
-    in_turn: bool  # members look at a store that they also change, so each must see what the last one left
+
+    @property
+    def in_turn(self) -> bool:
+        """Whether members look at a store that they also change, so that each must see what the last one left."""
+        return bool(self.layout.minded) and not isinstance(self.rule, PartyRule)
 
 
 def join(journey: Journey, parts: Sequence[tuple[Rule, Rule]], size: int, logged: bool) -> list[Joined]:
@@ -74,8 +78,7 @@ def join(journey: Journey, parts: Sequence[tuple[Rule, Rule]], size: int, logged
         # A table can tell which of its rows reach beyond the machine. Without one, any might.
         reaches_out = wiring.player and (changed or wiring.player.sends)
         can_fold = watched.isdisjoint(touches) and not (wiring.keeps or logged or reaches_out or minded)
-        in_turn = bool(minded) and not isinstance(part, PartyRule)
-        joined.append(Joined(part, wiring, layout, wakes_on[index], can_fold, in_turn))
+        joined.append(Joined(part, wiring, layout, wakes_on[index], can_fold))
     return joined
 
 
