@@ -11,8 +11,9 @@ from survsim.engine.arrays import Array
 from survsim.engine.codes import in_units, unit
 from survsim.engine.exact import BUDGET, solve_tally
 from survsim.engine.ledger import Ledger
-from survsim.engine.montecarlo import blocks, plan_for, walk_block
+from survsim.engine.montecarlo import blocks, walk_block
 from survsim.engine.plan import Plan
+from survsim.engine.planning import plan_for
 from survsim.engine.shelf import Tables
 from survsim.errors import RuleError, TooLargeError
 from survsim.notation.time import DAY

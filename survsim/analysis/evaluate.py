@@ -11,7 +11,8 @@ from survsim.analysis.curves import Curves
 from survsim.analysis.differences import Difference
 from survsim.engine.exact import BUDGET, solve_tally
 from survsim.engine.ledger import Tally
-from survsim.engine.montecarlo import BLOCK, Progress, on_columns_if_outgrown
+from survsim.engine.montecarlo import BLOCK, Progress
+from survsim.engine.planning import either_way
 from survsim.engine.shelf import Tables
 from survsim.engine.workers import Task, share_out
 from survsim.errors import TooLargeError
@@ -50,7 +51,7 @@ class Evaluation:
     pruned: Sequence[float]
     parties: int | None = None
     seed: int | None = None
-    outgrown: bool = False  # a table, so that the run began again on columns
+    on_columns: bool | None = None  # where the run had to begin again
 
     @property
     def method(self) -> str:
@@ -95,7 +96,7 @@ class Bench:
                 return self._solve(scenarios, max(CHEAP_LEAST, min(CHEAP_MOST, self.cheap // len(scenarios))))
             except TooLargeError:
                 pass
-        return on_columns_if_outgrown(partial(self._simulate, scenarios, paired))
+        return either_way(partial(self._simulate, scenarios, paired))
 
     def _solve(self, scenarios: Sequence[Scenario], budget: int) -> Evaluation:
         # Spread over the list by the golden ratio, so that a stretch of hard scenarios is met early.
@@ -104,7 +105,7 @@ class Bench:
         solutions = [solved[index] for index in range(len(scenarios))]
         return Evaluation(scenarios, [one.tally for one in solutions], [one.pruned for one in solutions])
 
-    def _simulate(self, scenarios: Sequence[Scenario], paired: bool, outgrown: bool) -> Evaluation:
+    def _simulate(self, scenarios: Sequence[Scenario], paired: bool, on_columns: bool | None) -> Evaluation:
         """Each round's size depends only on the counts so far, so it is the same for any number of workers."""
         journeys = [scenario.journey for scenario in scenarios]
         tallies: list[Tally] = [Counter() for _ in journeys]
@@ -114,11 +115,11 @@ class Bench:
                 wanted = math.ceil(wanted / BLOCK) * BLOCK
             if isinstance(self.progress, Meter):
                 self.progress.expect((wanted - done) * len(journeys))
-            task = Task(journeys, self.seed, done, wanted, paired, brief=self.brief, outgrown=outgrown)
+            task = Task(journeys, self.seed, done, wanted, paired, brief=self.brief, on_columns=on_columns)
             more = share_out(task, self.tables, self.workers, self.cluster, self.progress)
             for tally, added in zip(tallies, more, strict=True):
                 tally.update(added)
-            evaluation = Evaluation(scenarios, tallies, [0.0] * len(tallies), wanted, self.seed, outgrown)
+            evaluation = Evaluation(scenarios, tallies, [0.0] * len(tallies), wanted, self.seed, on_columns)
             if not self.precision or (margin := _widest_margin(evaluation, paired)) <= self.precision:
                 return evaluation
             # A margin shrinks with the root of the count. Near 0 or 1 it shrinks faster, so no round leaps too far.

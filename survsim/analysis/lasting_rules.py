@@ -163,7 +163,7 @@ def _explore(machine: Rule, journey: Journey) -> tuple[Moves, Moment]:
             player, own = Together(machine.cast), dict(zip(tracks, first, strict=True))
             sensed = dict(zip(player.sensed, sense(first), strict=True))
             count_ahead(Census(Parts(player, wiring.clocks, tracks), sensed, own, list(events)))
-        steps.scouting = Scouting(random.Random(0), 1)
+        steps.scouting = Scouting(random.Random(0))
         scout(start, partial(onward, Situation(sense)))
         steps.scouting = None
 

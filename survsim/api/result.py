@@ -12,7 +12,7 @@ from survsim.api.shown import Drawn
 from survsim.engine.arrays import Array
 from survsim.engine.fates import fates
 from survsim.engine.ledger import Tally
-from survsim.engine.montecarlo import plan_for
+from survsim.engine.planning import plan_for
 from survsim.engine.shelf import Tables
 from survsim.errors import InputError
 from survsim.notation.time import DAY, Seconds, parse_duration
@@ -35,11 +35,11 @@ class Result(Drawn):
         parties: int | None = None,
         seed: int | None = None,
         pruned: float = 0.0,
-        outgrown: bool = False,
+        on_columns: bool | None = None,
     ) -> None:
         self.scenario, self.parties, self.seed = scenario, parties, seed
         self.pruned = pruned  # the probability that the solver dropped as negligible
-        self._outgrown = outgrown
+        self._on_columns = on_columns
         self.curves = Curves(scenario.journey, tally, parties)
 
     @property
@@ -117,7 +117,7 @@ class Result(Drawn):
             raise InputError("an exact answer has no characters to list; use simulate")
         if self.parties * journey.size > MAX_CHARACTER_ROWS:
             raise InputError(f"that is past the limit of {MAX_CHARACTER_ROWS:,} rows; simulate fewer parties")
-        plan = plan_for(journey, Tables(), self.parties, self._outgrown)
+        plan = plan_for(journey, Tables(), self.parties, self._on_columns)
         seconds, dead, causes = fates(plan, self.seed, self.parties)
         return pd.DataFrame(
             {

@@ -53,7 +53,7 @@ def solve(scenario: Source) -> Result:
 
 def results_of(evaluation: Evaluation) -> list[Result]:
     return [
-        Result(scenario, tally, evaluation.parties, evaluation.seed, pruned, evaluation.outgrown)
+        Result(scenario, tally, evaluation.parties, evaluation.seed, pruned, evaluation.on_columns)
         for scenario, tally, pruned in zip(evaluation.scenarios, evaluation.tallies, evaluation.pruned, strict=True)
     ]
 

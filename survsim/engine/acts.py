@@ -37,7 +37,7 @@ class Scouting(NamedTuple):
     """Scouts go far for little work, by following only a few of the ways that things can go."""
 
     random: Random
-    paths: int  # through each row
+    paths: int = 0  # through each row, where they walk a journey
 
     def follow(self, front: Front) -> Front:
         ends = self.random.choices(list(front), list(front.values()), k=self.paths)

@@ -168,7 +168,8 @@ class Branches(Crowd):
 
     def _keep(self, parents: Array, weights: Array) -> None:
         varying = [name for name, column in self.columns.items() if column.shape[1] > 1]
-        numbers = len(parents) * sum(len(self.columns[name]) for name in varying)
+        size = sum(len(self.columns[name]) * min(4, self.columns[name].itemsize) for name in varying)
+        numbers = len(parents) * size // 4  # small ones count for less
         self.spend(numbers, numbers)
         for name in varying:
             self.columns[name] = self.columns[name].take(parents, axis=1)

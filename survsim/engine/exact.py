@@ -1,6 +1,7 @@
 """Exact answers: the same walk, with probability in place of parties."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from survsim.engine.branches import Branches
 from survsim.engine.choice import worth_tabling
 from survsim.engine.ledger import Ledger, Tally
 from survsim.engine.plan import Plan
+from survsim.engine.planning import either_way, plan_for
+from survsim.engine.positions import WrongWayError
 from survsim.engine.scout import keep_watch, seem_to_fit
 from survsim.engine.shelf import Tables
 from survsim.engine.walk import Walk
@@ -17,6 +20,7 @@ from survsim.errors import TooLargeError
 from survsim.scenario.journey import Journey
 
 BUDGET = 600_000_000  # numbers moved: a few seconds' work
+LAST_RESORT = 8  # times as many states
 
 
 class Solution(NamedTuple):
@@ -26,13 +30,21 @@ class Solution(NamedTuple):
 
 def solve_tally(journey: Journey, tables: Tables, budget: int = BUDGET) -> Solution:
     """Raises TooLargeError once the work passes the budget."""
-    doubtful = worth_tabling(journey, None)
+
+    def solved(on_columns: bool | None) -> Solution:
+        return _solution(plan_for(journey, tables, None, on_columns), budget)
+
     try:
-        return _solution(Plan(journey, tables, untabled=doubtful), budget)
-    except TooLargeError:  # columns are more to move than positions, so a table may yet do
+        return either_way(solved)
+    except TooLargeError as error:
+        # Columns are more to move than positions, so a table may yet do, and is now worth a longer wait.
+        doubtful = {label: LAST_RESORT * most for label, most in worth_tabling(journey, None).items()}
         if not doubtful or budget < BUDGET or not seem_to_fit(journey, doubtful):
             raise
-    return _solution(Plan(journey, tables, untabled=()), budget)
+        refusal = error.with_traceback(None)
+    with suppress(WrongWayError):
+        return solved(False)
+    raise refusal
 
 
 def _solution(plan: Plan, budget: int) -> Solution:

@@ -2,49 +2,21 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
 from survsim.engine.arrays import Array
-from survsim.engine.choice import worth_tabling
 from survsim.engine.ledger import Brief, Ledger, Tally
 from survsim.engine.outcomes import NEVER
 from survsim.engine.plan import Plan
-from survsim.engine.positions import NeedsColumnsError
 from survsim.engine.sample import Sample
-from survsim.engine.scout import keep_watch, seem_to_fit
-from survsim.engine.shelf import Tables
+from survsim.engine.scout import keep_watch
 from survsim.engine.walk import Walk
-from survsim.scenario.journey import Journey
 
 BLOCK = 65_536  # parties
 LONG_WALK = 500  # characters times days
-WORTH_SCOUTING = 30_000  # characters
 
-T = TypeVar("T")
 Progress = Callable[[int], None]  # told how many more parties are done
-
-
-def plan_for(journey: Journey, tables: Tables, parties: int, outgrown: bool = False) -> Plan:
-    """All runs of a block or more are planned alike, however they are shared out or added to."""
-    if outgrown:
-        return Plan(journey, tables, untabled=[part.label for part, _ in journey.parts])
-    characters = journey.size * (parties if parties < BLOCK else 4 * BLOCK)
-    doubtful = worth_tabling(journey, characters)
-    if doubtful and characters >= WORTH_SCOUTING:
-        fit = tables.kept("tables fit", (journey, doubtful), partial(seem_to_fit, journey, doubtful))
-        doubtful = {} if fit else doubtful
-    return Plan(journey, tables, untabled=doubtful)
-
-
-def on_columns_if_outgrown(run: Callable[[bool], T]) -> T:
-    """A table that was judged small may outgrow its limits by rare events. All is then begun again, `outgrown`."""
-    try:
-        return run(False)
-    except NeedsColumnsError:
-        return run(True)
 
 
 def blocks(parties: int, start: int = 0, members: int = 1) -> list[tuple[int, int]]:

@@ -9,6 +9,7 @@ from survsim.rule.dice import Amount, Change, Rolled, Sent
 from survsim.rule.events import Event
 from survsim.rule.stages import FINE, Stage
 from survsim.rule.values import sort_key
+from survsim.rule.views import ENDLESS
 
 GONE = 0  # the position of the dead
 
@@ -68,11 +69,13 @@ Front = dict[tuple[int, int], float]  # (position, trace) -> probability
 
 
 class OutgrownError(InputError):
-    """A table has passed one of its limits."""
+    """A table or a column cannot hold what it must."""
 
 
-class NeedsColumnsError(RuleError):
-    """The same, for a rule that can be played without a table."""
+class WrongWayError(RuleError):
+    """A rule has met a limit of its table or of its columns, and can be played the other way."""
+
+    wants_columns = False
 
 
 class blaming:
@@ -87,5 +90,10 @@ class blaming:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, Exception) and not isinstance(error, (RuleError, MemoryError)):
             cause = str(error) if isinstance(error, SurvsimError) else f"{type(error).__name__}: {error}"
-            kind = NeedsColumnsError if isinstance(error, OutgrownError) and self._rule.wiring().untabled else RuleError
-            raise kind(f'rule "{self._rule.label}": {cause}') from error
+            cause = ENDLESS if isinstance(error, OverflowError) and "infinity" in str(error).lower() else cause
+            message, wiring = f'rule "{self._rule.label}": {cause}', self._rule.wiring
+            if isinstance(error, OutgrownError) and (wiring().untabled or wiring().player):
+                wrong_way = WrongWayError(message)
+                wrong_way.wants_columns = not wiring().player
+                raise wrong_way from error
+            raise RuleError(message) from error

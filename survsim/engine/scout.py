@@ -3,6 +3,7 @@
 A crowd meets new states slowly, since it fills in all that lies near before it moves on. A few parties run ahead.
 """
 
+import math
 from collections.abc import Collection, Mapping
 from functools import cache, partial
 from random import Random
@@ -37,7 +38,7 @@ def seem_to_fit(journey: Journey, most_states: Mapping[str, float]) -> bool:
     """Whether these machines' tables look likely to stay within these sizes."""
     plan = Plan(journey, Tables(), untabled=())
     for table in plan.tables:
-        table.steps.most_states = most_states.get(table.rule.label, MAX_STATES * CROWD_GROWTH) / CROWD_GROWTH
+        table.steps.most_states = min(MAX_STATES, most_states.get(table.rule.label, math.inf) / CROWD_GROWTH)
     try:
         with building_tables():
             _walk(plan, *SCOUTS[-1])

@@ -12,7 +12,7 @@ from survsim.rule.columns import Column, kinds, listed
 from survsim.rule.dice import Change, Sent
 from survsim.rule.views import Party, Who
 
-SPARED, ARRIVED = 0, -1  # in place of a reading's number
+SPARED, FINISHED = 0, -1  # in place of a reading's number
 
 
 class StageTable(Table):
@@ -61,7 +61,7 @@ class StageTable(Table):
     def _numbers(self) -> Lookup:
         def number(context: int) -> int:
             situation, _, arrived = self._contexts[context]
-            return ARRIVED if arrived else context + 1 if situation else SPARED
+            return FINISHED if arrived else context + 1 if situation else SPARED
 
         return Lookup(number)
 

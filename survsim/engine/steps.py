@@ -79,7 +79,7 @@ class Steps:
         return index
 
     def _count(self, new: Position) -> None:
-        if self.scouting or len(self.met) < MANY_STATES:
+        if (self.scouting and self.scouting.paths) or len(self.met) < MANY_STATES:
             self.met.add((new.state, new.tracks))
             if len(self.met) == MANY_STATES and self.on_many_states and not self.scouting:
                 self.on_many_states()
@@ -191,10 +191,11 @@ class Steps:
         wakes = self.wiring.watchful and cue in ON_THE_CLOCK
         merged: Front = defaultdict(float)
         for chance, acted, first in self._act(index, reading, cue):
-            if acted == GONE or (wakes and self._minded and self.stirs(self.traces[first])):
+            if acted == GONE:
                 merged[acted, first] += chance
                 continue
-            for share, following, second in self.moves(acted, situation, "look" if wakes else "restage", depth + 1):
+            then = "look" if wakes and not (self._minded and self.stirs(self.traces[first])) else "restage"
+            for share, following, second in self.moves(acted, situation, then, depth + 1):
                 merged[following, self.join(first, second) if first and second else first or second] += chance * share
         return [(chance, following, trace) for (following, trace), chance in merged.items()]
 

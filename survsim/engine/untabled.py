@@ -13,11 +13,10 @@ from survsim.engine.crowd import Crowd
 from survsim.engine.ledger import Ledger
 from survsim.engine.outcomes import NEVER
 from survsim.engine.pace import Pace
-from survsim.engine.positions import GONE, Phase, blaming
-from survsim.engine.stage_table import ARRIVED, SPARED, StageTable
+from survsim.engine.positions import GONE, OutgrownError, Phase, blaming
+from survsim.engine.stage_table import FINISHED, SPARED, StageTable
 from survsim.engine.steps import check_track
 from survsim.engine.turns import ListedTurn, Turn
-from survsim.errors import InputError
 from survsim.rule.base import PartyRule
 from survsim.rule.batch import ENDING, HORIZON, Batch, Thrower
 from survsim.rule.columns import Column, each, fits, measured, taken, whole
@@ -54,8 +53,8 @@ class Untabled:
         """Have them act, and return the topics touched. It is all one moment, so what they sense stays as it is."""
         crowd, topics, end = self.crowd, set[str](), time + phase.span
         readings = crowd.columns[READING] = self.table.readings(sensed)
-        for clock in self.parts.clocks if readings.min() == ARRIVED else ():
-            crowd.columns[self._own[clock]] = self._values(clock) * (readings != ARRIVED)
+        for clock in self.parts.clocks if readings.min() == FINISHED else ():
+            crowd.columns[self._own[clock]] = self._values(clock) * (readings != FINISHED)
         who = self._waking() | self._due_by(end) if phase.looks else self._able()
         while (who := both(who, crowd.columns[READING] > SPARED)).any():
             for flat, (bout, before) in crowd.play(who, self.height, purpose, partial(self._act, phase, time)):
@@ -105,7 +104,7 @@ class Untabled:
             if value is before[name] or (not isinstance(value, Column) and (value == before[name]) is True):
                 continue
             if not fits(value):
-                raise InputError(f'"{name.removesuffix(SEEN)}" comes to more than the limit of 10¹⁸')
+                raise OutgrownError(f'"{name.removesuffix(SEEN)}" comes to more than the limit of 10¹⁸')
             array = whole(value, len(flat))
             if name in self.parts.tracks:
                 check_track(name, max(int(array.min()), int(array.max()), key=abs))

@@ -13,7 +13,8 @@ from itertools import islice
 from typing import Any
 
 from survsim.engine.ledger import Tally
-from survsim.engine.montecarlo import BLOCK, Progress, blocks, paired_tallies, plan_for, sample_tally
+from survsim.engine.montecarlo import BLOCK, Progress, blocks, paired_tallies, sample_tally
+from survsim.engine.planning import plan_for
 from survsim.engine.shelf import Tables
 from survsim.errors import InputError
 from survsim.scenario.journey import Journey
@@ -39,10 +40,10 @@ class Task:
     first: int = 0  # where these journeys begin among those of the whole job
     job: str = ""
     brief: bool = False  # keep only what the journey's end needs
-    outgrown: bool = False
+    on_columns: bool | None = None
 
     def tallies(self, tables: Tables, done: Progress | None = None) -> list[Tally]:
-        plans = (plan_for(journey, tables, self.stop, self.outgrown) for journey in self.journeys)
+        plans = (plan_for(journey, tables, self.stop, self.on_columns) for journey in self.journeys)
         if self.paired:
             largest = max(journey.size for journey in self.journeys)
             return paired_tallies(list(plans), self.seed, blocks(self.stop, self.start, largest), done)

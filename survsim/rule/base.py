@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple
 
 from survsim.notation.time import days
-from survsim.rule.batch import Player, Untabled
+from survsim.rule.batch import OnColumns, Player
 from survsim.rule.dice import Dice
 from survsim.rule.events import Event
 from survsim.rule.fields import Duration, Fields
@@ -37,7 +37,7 @@ class Wiring(NamedTuple):
     keeps: str | None
     hooks: frozenset[str]  # those of HOOKS that the rule defines
     player: Player | None = None  # plays it without a table
-    untabled: Untabled | None = None
+    untabled: OnColumns | None = None
 
 
 class Rule(Fields):

@@ -195,7 +195,7 @@ class TableSize(Protocol):
         """On a journey so long."""
 
 
-class Untabled(NamedTuple):
+class OnColumns(NamedTuple):
     """The same machine with a `Player`, and the size of the table that it saves."""
 
     rule: Any

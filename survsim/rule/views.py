@@ -7,6 +7,7 @@ from survsim.errors import InputError, hint
 
 SCORES = ("str", "dex", "con", "int", "wis", "cha")
 POLLS = ("best", "worst", "total")
+ENDLESS = "it comes to an endless amount. Is a store that it reads left without `carried`?"
 
 
 def behind(name: str) -> str:

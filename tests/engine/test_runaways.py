@@ -159,3 +159,12 @@ def test_lasts_refuses_a_vast_rule_file_early(keys, most, replays):
 def test_lasts_answers_where_a_vast_tail_is_all_but_never_reached():
     rule = drifting(roll="d100 >= 2", success="die", failure="a += d20; b += d20 if a > 999; a = 0 if b = 5")
     assert survsim.lasts(rule).mean == pytest.approx(100 / 99)
+
+
+def test_lasts_does_not_count_a_track_as_a_state():
+    rule = {
+        "start": {"a": 0},
+        "do": "a += 1; fatigue += 1 if a >= 5; a = 0 if a >= 5",
+        "ends": {"x": "fatigue >= 4100"},
+    }
+    assert survsim.lasts(WrittenRule.of("slow", rule)).mean == 20_500

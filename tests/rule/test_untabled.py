@@ -15,8 +15,9 @@ from survsim.analysis.conformance import conform
 from survsim.engine import choice
 from survsim.engine.diary import Scores
 from survsim.engine.exact import solve_tally
-from survsim.engine.montecarlo import blocks, plan_for, sample_tally
+from survsim.engine.montecarlo import blocks, sample_tally
 from survsim.engine.plan import Plan
+from survsim.engine.planning import plan_for
 from survsim.engine.shelf import Tables
 from survsim.engine.streams import Bits
 from survsim.engine.throwers import AtRandom
@@ -305,13 +306,21 @@ def test_a_counter_may_double_while_that_matters():
     assert alive(survsim.solve(house("30 days", {"name": "A", "hp": 1000}, **rule))) == pytest.approx(1)
 
 
+@pytest.mark.parametrize("ask", [survsim.solve, partial(survsim.simulate, parties=100)])
+def test_a_counter_that_outgrows_its_column_gives_way_to_a_table(ask, monkeypatch):
+    play_on(monkeypatch, columns=True)
+    scenario = house("100 days", start={"a": "1d6"}, do="a += a; a -= 1 if a < 0; die if rolls = 99 and a > 10")
+    assert ask(scenario).curves.causes() == {"house": pytest.approx(1)}
+
+
 @pytest.mark.parametrize(
     ("action", "message"),
     [
-        ("a += a + 1d2", r'"a" comes to more than the limit of 10¹⁸'),
+        ("a += a + 1d2", "limit of 20,000 states"),
         ("a = a * a + 1d2", "more than the limit of 1,000,000,000,000"),
         ("a += 1d2; fatigue += a * 9", r'"fatigue" comes to \d+.*15,000'),
         ("a += 1d2; a += 1 / (a - 30)", "divides by zero"),
+        ("a += 1d2; a += water_left / 1 pint", "endless amount"),
     ],
 )
 def test_a_fault_on_columns_names_the_rule(action, message):
@@ -366,6 +375,23 @@ class TestEitherWay:
     @pytest.mark.parametrize("action", ["hp -= (d6 > 4)", "hp -= 2 in 6", "lose (d6 > 4) hp"])
     def test_a_rolled_condition_can_be_taken_away(self, action):
         assert alive(survsim.solve(house("1 day", {"name": "A", "hp": 1}, do=action))) == pytest.approx(2 / 3)
+
+    @pytest.mark.parametrize("track", ["halted", "animals_lost"])
+    def test_a_party_rule_sees_its_own_changes_to_a_built_in_track(self, track):
+        scenario = house("3 days", who="party", do=f"{track} += 1; everyone: die if {track} > 1")
+        assert survsim.solve(scenario).survival(at=["1 day", "2 days"]).alive.tolist() == [1, 0]
+
+    def test_a_party_that_is_wiped_out_as_it_uses_a_store_still_takes_its_stage(self):
+        rule = {
+            "who": "party",
+            "start": {"n": 0},
+            "stores": ["torches"],
+            "stages": {"Low": "n > 4"},
+            "every": "6 hours",
+        }
+        rule |= {"roll": "3 in 6", "failure": "everyone: die", "do": "torches -= 1; n += 1"}
+        scenario = survsim.Scenario(duration="3 days", stores={"torches": 50}, rules={"house": rule})
+        assert sum(mass for key, mass in solved(scenario).items() if key[0] == "party stage") == pytest.approx(0.5**4)
 
     def test_the_cause_of_death_is_the_part_that_killed(self):
         parts = {"pit": {"when": "today = 2", "onset": "die"}, "rain": {"when": "today = 2", "onset": "fatigue += 1"}}

@@ -57,7 +57,7 @@ def value_of(node: Node, batch: Batch) -> Any:
         return operate(node, *args)
     if node.op in ("dice", "hits", "die"):
         return _pools(batch.each(partial(operate, node), *args), batch)
-    return _thrown(node, args, batch) if Spread in kinds or Throw in kinds else _worked(node, args, batch)
+    return _thrown(node, args, batch) if Spread in kinds or Throw in kinds else _calculated(node, args, batch)
 
 
 def _has_dice(value: Any) -> bool:
@@ -113,13 +113,13 @@ def _thrown(node: Node, args: list[Any], batch: Batch) -> Throw:
         if not all(map(_has_dice, args)):
             return Throw(one.natural if _has_dice(args[0]) else other.natural, plus)
         args = [one.natural, other.natural]
-    return Throw(lambda label: _worked(node, [rolled(arg, batch, label) for arg in args], batch), plus)
+    return Throw(lambda label: _calculated(node, [rolled(arg, batch, label) for arg in args], batch), plus)
 
 
-def _worked(node: Node, args: list[Any], batch: Batch) -> Any:
+def _calculated(node: Node, args: list[Any], batch: Batch) -> Any:
     if all(map(is_numeric, args)) and (node.op != "/" or (type(args[1]) is not Column and args[1])):
         value = _BY_NUMPY[node.op](*args)
-        if node.op not in "*/" or _size(value) <= MAX_NUMBER:
+        if node.op not in ("*", "/") or _size(value) <= MAX_NUMBER:
             return value
         if (
             type(value) is Column

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from survsim.errors import InputError
 from survsim.notation.text import MAX_NUMBER
+from survsim.rule.views import ENDLESS
 from survsim.rule.written.spread import Spread, combined, handful, hits
 
 # Kinds of value, named as messages name them.
@@ -135,7 +136,7 @@ def operate(node: Node, *args: Any) -> Any:
     try:
         return _operate(node, *args)
     except OverflowError:
-        raise InputError("it comes to an endless amount. Is a store that it reads left without `carried`?") from None
+        raise InputError(ENDLESS) from None
 
 
 def _operate(node: Node, *args: Any) -> Any:

@@ -11,7 +11,7 @@ from pydantic import SkipValidation, model_serializer
 from survsim.errors import InputError
 from survsim.notation.names import find
 from survsim.rule.base import PartyRule, Rule, Vocabulary, Wiring
-from survsim.rule.batch import Untabled
+from survsim.rule.batch import OnColumns
 from survsim.rule.dice import Dice
 from survsim.rule.events import Event
 from survsim.rule.fields import known_keys
@@ -206,10 +206,10 @@ class CharacterMachine(Written):
         wiring = Wiring(reads, (*program.tracks, *program.stores), clocks, events, True, None, hooks)
         if not self.tabled:
             return wiring._replace(player=Together(self.cast))
-        if self.size is None:
+        if self.size is None or self.alone:
             return wiring
         untabled = self.model_copy(update={"size": None, "tabled": False})
-        return wiring._replace(untabled=Untabled(untabled, self.size))
+        return wiring._replace(untabled=OnColumns(untabled, self.size))
 
     def start(self, who: Any) -> Any:
         return State((0,) * len(self.program.own))
@@ -262,7 +262,7 @@ def _look_up(name: str, scope: Scope, who: View, day: Day) -> Any:
     home = scope[name].home
     if home == "starting":
         return getattr(who.sheet, name.removeprefix("starting_"))
-    if home in ("character", "track"):
+    if home in ("character", "track", "party"):
         try:
             return getattr(who, name)
         except InputError:  # a track that belongs to the party

@@ -105,4 +105,6 @@ def combined(name: str, function: Callable[..., Any], *values: Any) -> Spread:
     for fall in product(*(table.items() for table in tables)):
         odds[function(*(value for value, _ in fall))] += math.prod(chance for _, chance in fall)
     shown = [str(value) for value in values]
+    if name == "-" and shown[0] == "0" and not values[1].plus:
+        return spread(f"-{shown[1]}", odds)
     return spread(f"{name}({', '.join(shown)})" if name.isalpha() else f"({f' {name} '.join(shown)})", odds)
