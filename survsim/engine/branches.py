@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from survsim.engine.arrays import Array, hashed, spread_out, uniform
 from survsim.engine.crowd import Crowd, Stream, T
 from survsim.engine.kernel import CELLS
 from survsim.engine.table import Query
-from survsim.engine.throwers import EveryWay, Fork
+from survsim.engine.throwers import every_way
 from survsim.engine.turns import Turn
 from survsim.errors import TooLargeError
 from survsim.rule.batch import Thrower
@@ -56,22 +57,20 @@ class Branches(Crowd):
     ) -> Iterator[tuple[Array, T]]:
         self.columns["who"] = who.copy()
         for member in range(height):
-            rolls: list[str] = []
-            while (parties := self.own("who", height).reshape(height, -1)[member].nonzero()[0]).size:
-                self.spend(ACT_WORK + 2 * parties.size)
-                flat, fallen = parties + member * self.width, [self.own(name, 1).take(parties) for name in rolls]
-                try:
-                    played = act(flat, EveryWay(fallen, parties.size))
-                except Fork as fork:
-                    rolls.append(f"roll {len(rolls)}")
-                    self.columns[rolls[-1]] = self._fork(parties, fork)
-                    continue
-                self.columns["who"][member] = False
-                yield flat, played
+            acts = self.own("who", height).reshape(height, -1)[member]
+            parties, idle = acts.nonzero()[0], (~acts).nonzero()[0]
+            if not parties.size:
+                continue
+            acts[...], flat = False, parties + member * self.width
+            self._spend_on_act(parties.size)
+            copies, chances, played = every_way(parties.size, partial(_of_copies, act, flat), self._spend_on_act)
+            if is_split := len(copies) > len(parties):
+                parents = np.append(parties.take(copies), idle)
+                self._keep(parents, self.weights.take(parents) * np.append(chances, np.ones(len(idle))))
+                flat = np.arange(len(copies)) + member * self.width
+            yield flat, played
             self._untidy = True
-            if rolls:
-                for name in rolls:
-                    del self.columns[name]
+            if is_split:
                 self._merge()
                 self._prune()
         del self.columns["who"]
@@ -143,23 +142,20 @@ class Branches(Crowd):
     def _tells_apart(self, column: Array) -> bool:
         return len(column) > 1 and any((column[group] != column[group][:1]).any() for group in self._alike)
 
-    def _fork(self, parties: Array, fork: Fork) -> Array:
-        """How a roll fell in each branch. None is dropped yet, since the act must go the same way when begun again."""
-        firsts, lengths = np.full(self.width, len(fork.chances)), np.ones(self.width, np.intp)
-        firsts[parties], lengths[parties] = fork.firsts, fork.lengths
-        return fork.falls.take(self._branch(firsts, lengths, np.append(fork.chances, 1), least=0), mode="clip")[None]
+    def _spend_on_act(self, members: int) -> None:
+        self.spend(ACT_WORK + members, 8 * members)
 
     def _prune(self) -> None:
         if self.weights.min() < NEGLIGIBLE:
             self._branch(np.zeros(self.width, np.intp), np.ones(self.width, np.intp), np.ones(1))
 
-    def _branch(self, firsts: Array, lengths: Array, chances: Array, least: float = NEGLIGIBLE) -> Array:
+    def _branch(self, firsts: Array, lengths: Array, chances: Array) -> Array:
         """Split each party into the entries of its row, and return the entry of each new one."""
         self.spend(branches := int(lengths.sum()), 4 * branches)
         parents, entries = spread_out(firsts, lengths)
         weights = self.weights.take(parents) * chances.take(entries)
-        if weights.min() < least:
-            kept = weights >= least
+        if weights.min() < NEGLIGIBLE:
+            kept = weights >= NEGLIGIBLE
             self.pruned += float(weights[~kept].sum())
             parents, entries, weights = parents[kept], entries[kept], weights[kept]
         self._keep(parents, weights)
@@ -187,3 +183,7 @@ class Branches(Crowd):
         firsts = np.flatnonzero(begins)
         if len(firsts) < self.width:
             self._keep(order.take(firsts), np.add.reduceat(self.weights.take(order), firsts))
+
+
+def _of_copies(act: Callable[[Array, Thrower], T], flat: Array, copies: Array, thrower: Thrower) -> T:
+    return act(flat.take(copies), thrower)

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from survsim.engine.arrays import Array, hashed, spread_out
+from survsim.engine.arrays import Array, hashed
 from survsim.engine.bout import READING, Bout, Parts
-from survsim.engine.throwers import EveryWay, Fork
-from survsim.rule.batch import ENDING, HORIZON, Batch
+from survsim.engine.throwers import every_way
+from survsim.rule.batch import ENDING, HORIZON, Batch, Thrower
 from survsim.rule.columns import fits, highest, measured, taken, whole
 from survsim.rule.events import Event
 
@@ -35,12 +35,17 @@ class Census:
 
     def search_on(self) -> bool:
         """Search some more. False if there are none, or if they are beyond it."""
-        count = self._waiting.shape[1]
-        while count and isinstance(fallen := self._every_fall(count), int):
-            count = count * MOST_FALLS // fallen
-        if not count or isinstance(fallen, int) or not all(map(fits, fallen[2].values())):
+        count, parts = self._waiting.shape[1], self._parts
+        while True:
+            if not count:
+                return False
+            try:
+                parents, chances, values = every_way(count, self._act, _within_bounds)
+                break
+            except _TooMany as many:
+                count = count * MOST_FALLS // many.args[0]
+        if not all(map(fits, values.values())):
             return False
-        (parents, chances, values), parts = fallen, self._parts
         wait = HORIZON - reduce(highest, [values[clock] for clock in parts.clocks], 0)
         values |= {clock: (values[clock] + wait) * (values[clock] > 0) for clock in parts.clocks}
         marks = _hashed(values, [*self._of_state, *parts.clocks, *parts.sensed_tracks], len(parents))
@@ -69,32 +74,25 @@ class Census:
                 break
         return beyond >= chance
 
-    def _every_fall(self, count: int) -> tuple[Array, Array, dict[str, Any]] | int:
-        """For each fall from the first moments that wait: which it is from, its chance and the values that it leaves.
-
-        Where there are too many, only a number that there are at least.
-        """
-        parents, chances, fallen = np.arange(count), np.ones(count), list[Array]()
-        before = dict(zip(self._names, map(measured, self._waiting[:, :count]), strict=True))
-        while True:
-            values = {name: taken(value, parents) for name, value in before.items()}
-            batch = Batch(len(parents), {**self._sensed, **values}, 0, EveryWay(fallen, len(parents)))
-            try:
-                self._act(Bout(self._parts, batch))
-            except Fork as fork:
-                if (falls := int(fork.lengths.sum())) > MOST_FALLS:
-                    return falls
-                split, entries = spread_out(fork.firsts, fork.lengths)
-                parents, chances = parents.take(split), chances.take(split) * fork.chances.take(entries)
-                fallen = [*(roll.take(split) for roll in fallen), fork.falls.take(entries)]
-            else:
-                return parents, chances, {name: batch.values[name] for name in self._names}
-
-    def _act(self, bout: Bout) -> None:
+    def _act(self, moments: Array, thrower: Thrower) -> dict[str, Any]:
+        """The values that follow from each of these moments that wait."""
+        waiting = self._waiting[:, : moments[-1] + 1]
+        values = {name: taken(measured(row), moments) for name, row in zip(self._names, waiting, strict=True)}
+        bout = Bout(self._parts, Batch(len(moments), {**self._sensed, **values}, 0, thrower))
         for event in () if self.searched else self._events:
             for _ in bout.batch.where(bout.values[ENDING] == 0):
                 bout.cue(event)
         bout.look()
+        return {name: bout.values[name] for name in self._names}
+
+
+class _TooMany(Exception):
+    pass
+
+
+def _within_bounds(falls: int) -> None:
+    if falls > MOST_FALLS:
+        raise _TooMany(falls)
 
 
 def _hashed(values: Mapping[str, Any], names: Sequence[str], size: int) -> Array:

@@ -79,7 +79,10 @@ class Crowd(ABC):
     def play(
         self, who: Array, height: int, purpose: str, act: Callable[[Array, Thrower], T]
     ) -> Iterator[tuple[Array, T]]:
-        """Give `act` the flat indices of `who`, and dice. It must change nothing, since it may be begun again."""
+        """Give `act` the flat indices of `who`, and dice. It must change nothing, since it may be begun again.
+
+        Yields what it returns, with the indices that those members now have.
+        """
 
     @abstractmethod
     def pick(self, name: str, odds: Array, height: int, stream: Stream) -> None:

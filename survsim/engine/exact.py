@@ -15,12 +15,12 @@ from survsim.engine.planning import either_way, plan_for
 from survsim.engine.positions import WrongWayError
 from survsim.engine.scout import keep_watch, seem_to_fit
 from survsim.engine.shelf import Tables
+from survsim.engine.steps import MAX_STATES
 from survsim.engine.walk import Walk
 from survsim.errors import TooLargeError
 from survsim.scenario.journey import Journey
 
 BUDGET = 600_000_000  # numbers moved: a few seconds' work
-LAST_RESORT = 8  # times as many states
 
 
 class Solution(NamedTuple):
@@ -38,7 +38,7 @@ def solve_tally(journey: Journey, tables: Tables, budget: int = BUDGET) -> Solut
         return either_way(solved)
     except TooLargeError as error:
         # Columns are more to move than positions, so a table may yet do, and is now worth a longer wait.
-        doubtful = {label: LAST_RESORT * most for label, most in worth_tabling(journey, None).items()}
+        doubtful = dict.fromkeys(worth_tabling(journey, None), MAX_STATES)
         if not doubtful or budget < BUDGET or not seem_to_fit(journey, doubtful):
             raise
         refusal = error.with_traceback(None)

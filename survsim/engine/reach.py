@@ -53,7 +53,7 @@ class Reach:
 class _Possible(Branches):
     """No branch is too unlikely to keep."""
 
-    def _branch(self, firsts: Array, lengths: Array, chances: Array, least: float = 0) -> Array:
+    def _branch(self, firsts: Array, lengths: Array, chances: Array) -> Array:
         self.weights = np.ones(self.width)
         return super()._branch(firsts, lengths, np.broadcast_to(1.0, chances.shape))
 

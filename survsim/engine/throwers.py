@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from survsim.engine.arrays import Array, uniform
+from survsim.engine.arrays import Array, spread_out, uniform
 from survsim.engine.kernel import FINE_BITS, Rows
 from survsim.engine.streams import Bits
+from survsim.rule.batch import Thrower
 from survsim.rule.columns import fitting
 
 FEW_FACES = 1000
+
+T = TypeVar("T")
 
 
 class AtRandom:
@@ -50,15 +53,32 @@ def _guide(chances: tuple[float, ...]) -> Rows:
     return rows
 
 
-class Fork(BaseException):
+def every_way(members: int, act: Callable[[Array, Thrower], T], spend: Callable[[int], None]) -> tuple[Array, Array, T]:
+    """Play an act with a copy of each member for each way that their dice can fall.
+
+    `act` is told which member each copy is of, and `spend` how many copies are about to be made. Returns those
+    members, each copy's chance, and what `act` returned.
+    """
+    copies, chances, fallen = np.arange(members), np.ones(members), list[Array]()
+    while True:
+        try:
+            return copies, chances, act(copies, _Fallen(fallen, len(copies)))
+        except _Fork as fork:
+            spend(int(fork.lengths.sum()))
+            split, entries = spread_out(fork.firsts, fork.lengths)
+            copies, chances = copies.take(split), chances.take(split) * fork.chances.take(entries)
+            fallen = [*(roll.take(split) for roll in fallen), fork.falls.take(entries)]
+
+
+class _Fork(BaseException):
     """A roll that has yet to fall, which is no fault. For each member: the first of its `chances`, and how many."""
 
     def __init__(self, firsts: Array, lengths: Array, chances: Array, falls: Array) -> None:
         self.firsts, self.lengths, self.chances, self.falls = firsts, lengths, chances, falls
 
 
-class EveryWay:
-    """Gives the rolls that have fallen so far. At the next, the solver splits each party, and the act starts again."""
+class _Fallen:
+    """Gives the rolls that have fallen so far. At the next, each copy is split, and the act starts again."""
 
     def __init__(self, fallen: list[Array], size: int) -> None:
         self._fallen, self._size = iter(fallen), size
@@ -67,8 +87,8 @@ class EveryWay:
         if (faces := next(self._fallen, None)) is not None:
             return faces
         rolls = np.ones(self._size, bool) if on is None else on
-        faces = np.arange(-1, len(chances), dtype=np.int32).clip(0)
-        raise Fork(rolls * 1, np.where(rolls, len(chances), 1), np.array([1, *chances]), faces)
+        faces = np.arange(-1, len(chances), dtype=fitting(len(chances))).clip(0)
+        raise _Fork(rolls * 1, np.where(rolls, len(chances), 1), np.array([1, *chances]), faces)
 
     def reaches(self, chances: tuple[float, ...], face: Any, on: Array | None, time: int, label: str) -> Array:
         if (reached := next(self._fallen, None)) is not None:
@@ -78,4 +98,4 @@ class EveryWay:
         short[-1] = enough[0] = 1
         odds = np.column_stack([short, enough]).ravel()  # by face, and then by whether it is reached
         is_sure = (face == 0) | (face == len(chances))
-        raise Fork(2 * face.astype(np.intp) + (face == 0), 2 - is_sure, odds, np.arange(len(odds)) % 2 == 1)
+        raise _Fork(2 * face.astype(np.intp) + (face == 0), 2 - is_sure, odds, np.arange(len(odds)) % 2 == 1)
