@@ -1,5 +1,6 @@
 """Exact answers: the same walk, with probability in place of parties."""
 
+import math
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -13,14 +14,15 @@ from survsim.engine.ledger import Ledger, Tally
 from survsim.engine.plan import Plan
 from survsim.engine.planning import either_way, plan_for
 from survsim.engine.positions import WrongWayError
-from survsim.engine.scout import keep_watch, seem_to_fit
+from survsim.engine.scout import keep_watch
 from survsim.engine.shelf import Tables
-from survsim.engine.steps import MAX_STATES
+from survsim.engine.steps import building_tables
 from survsim.engine.walk import Walk
 from survsim.errors import TooLargeError
 from survsim.scenario.journey import Journey
 
 BUDGET = 600_000_000  # numbers moved: a few seconds' work
+LAST_RESORT = 40_000  # falls
 
 
 class Solution(NamedTuple):
@@ -30,20 +32,18 @@ class Solution(NamedTuple):
 
 def solve_tally(journey: Journey, tables: Tables, budget: int = BUDGET) -> Solution:
     """Raises TooLargeError once the work passes the budget."""
-
-    def solved(on_columns: bool | None) -> Solution:
-        return _solution(plan_for(journey, tables, None, on_columns), budget)
-
     try:
-        return either_way(solved)
+        return either_way(lambda on_columns: _solution(plan_for(journey, tables, None, on_columns), budget))
     except TooLargeError as error:
-        # Columns are more to move than positions, so a table may yet do, and is now worth a longer wait.
-        doubtful = dict.fromkeys(worth_tabling(journey, None), MAX_STATES)
-        if not doubtful or budget < BUDGET or not seem_to_fit(journey, doubtful):
+        if budget < BUDGET or not worth_tabling(journey, None):
             raise
         refusal = error.with_traceback(None)
-    with suppress(WrongWayError):
-        return solved(False)
+    # Columns are more to move than positions, so a table may yet do, if it proves quick to build.
+    plan = Plan(journey, Tables(), untabled=())
+    for table in plan.tables:
+        table.steps.falls_left = LAST_RESORT if table.steps.wiring.untabled else math.inf
+    with suppress(WrongWayError), building_tables():
+        return _solution(plan, budget)
     raise refusal
 
 

@@ -1,6 +1,7 @@
 """What one machine does, in plain Python: its moves, and their composition over a span of time."""
 
 import gc
+import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -49,6 +50,7 @@ class Steps:
         self.traces = self._acts.traces
         self.on_many_states: Callable[[], None] | None = None
         self.most_states: float = MAX_STATES
+        self.falls_left = math.inf
         self.scouting: Scouting | None = None
         self.met: set[tuple[Any, ...]] = set()  # positions, but for their clocks
         self._acted: dict[tuple[int, Any, Any], Moves] = {}
@@ -234,6 +236,9 @@ class Steps:
         unwound = tuple(timers.values())
         act = Act(method, position.state, reading)
         falls, are_all = self._acts.falls(self.rule, act, timers, self.scouting)
+        self.falls_left -= len(falls)
+        if self.falls_left < 0:
+            raise too_many_states()
         for chance, state, wound, changes, trace in falls:
             tracks = self._changed(position.tracks, changes) if changes else position.tracks
             if isinstance(state, Ended):

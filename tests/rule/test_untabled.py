@@ -12,7 +12,7 @@ from scipy.stats import binomtest, chi2
 
 import survsim
 from survsim.analysis.conformance import conform
-from survsim.engine import choice
+from survsim.engine import branches, choice, exact
 from survsim.engine.diary import Scores
 from survsim.engine.exact import solve_tally
 from survsim.engine.montecarlo import blocks, sample_tally
@@ -396,3 +396,11 @@ class TestEitherWay:
     def test_the_cause_of_death_is_the_part_that_killed(self):
         parts = {"pit": {"when": "today = 2", "onset": "die"}, "rain": {"when": "today = 2", "onset": "fatigue += 1"}}
         assert survsim.solve(house("3 days", parts=parts)).curves.causes() == {"pit": 1}
+
+
+def test_the_solver_tries_a_table_where_columns_pass_its_budget(monkeypatch):
+    play_on(monkeypatch, columns=True)
+    monkeypatch.setattr(branches, "ACT_WORK", exact.BUDGET)
+    assert alive(survsim.solve(house("1 day", {"name": "A", "hp": 3}, do="hp -= 1d4"))) == 0.5
+    with pytest.raises(survsim.TooLargeError):
+        survsim.solve(house(start={"a": 0, "b": 0}, do="a += d100; b += d100", ends={"dead": "a > b + 300"}))
