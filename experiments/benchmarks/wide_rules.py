@@ -1,6 +1,6 @@
 """Plays generated rules with wide counters, and prints how many run, how many are refused, and how soon.
 
-python experiments/benchmarks/wide_rules.py      takes about four minutes, on Linux or macOS
+python experiments/benchmarks/wide_rules.py      takes about three minutes, on Linux or macOS
 """
 
 import gc
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import survsim
 
-SEEDS = range(3000, 3080)
+SEEDS = range(5000, 5100)
 PARTIES = 2000
 PATIENCE = 30  # seconds
 

@@ -164,7 +164,7 @@ def _explore(machine: Rule, journey: Journey) -> tuple[Moves, Moment]:
             sensed = dict(zip(player.sensed, sense(first), strict=True))
             count_ahead(Census(Parts(player, wiring.clocks, tracks), sensed, own, list(events)))
         steps.scouting = Scouting(random.Random(0))
-        scout(start, partial(onward, Situation(sense)))
+        scout(start, lambda at: onward(Situation(sense), at))
         steps.scouting = None
 
     is_lavish = isinstance(machine, CharacterMachine) and machine.size is not None and machine.size.falls > LAVISH

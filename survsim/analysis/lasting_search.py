@@ -15,9 +15,9 @@ from survsim.errors import InputError
 BUDGETS = (300, 3_000, 4_500, 30_000)  # numbers of moments at which to ask whether the rest can matter
 MOVES_A_MOMENT = 8  # on average; a rule with more meets each budget sooner
 MAX_MOMENTS, MAX_MOVES = BUDGETS[-1], MOVES_A_MOMENT * BUDGETS[-1]
-CENSUS_ROUNDS = 600
+FIRST_ROUNDS, CENSUS_ROUNDS = 300, 1000
 SCOUT_PATIENCE = 2000  # steps that come to nothing new, less those that do
-NEGLIGIBLE = 1e-16
+NEGLIGIBLE, TOLERABLE = 1e-16, 1e-12  # the second at the limit, so that a census leaves no doubt for a slow search
 CUT = ""  # the ending of a tail that is cut off
 
 
@@ -61,24 +61,27 @@ def reached(start: Moment, onward: Onward, look_ahead: Callable[[], None], at_on
         if at_once := _strays(start, moves):
             if budget < MAX_MOMENTS:
                 _check_loops(moves)
-        elif chain(start, moves | beyond, lambda move: 0).endings[CUT] < NEGLIGIBLE:
+        elif chain(start, moves | beyond, lambda move: 0).endings[CUT] < (
+            TOLERABLE if budget == MAX_MOMENTS else NEGLIGIBLE
+        ):
             return moves | beyond
     raise _too_large()
 
 
 def count_ahead(census: Census) -> None:
     """For a rule that spreads wide. It searches in another order than `reached`, so it keeps clear of the edge."""
-    for _ in range(CENSUS_ROUNDS):
-        if not census.search_on():
+    share, rounds = 0.0, 0
+    while share <= 1:
+        if share < (rounds - FIRST_ROUNDS) / CENSUS_ROUNDS or not census.search_on():  # too narrow for it, or all done
             return
-        if len(census.states) > MAX_STATES or census.searched > MAX_MOMENTS or census.moves > MAX_MOVES:
-            if census.goes_further(1000 * NEGLIGIBLE, 2 * CENSUS_ROUNDS):
-                raise too_many_states() if len(census.states) > MAX_STATES else _too_large()
-            return
+        share = max(len(census.states) / MAX_STATES, census.searched / MAX_MOMENTS, census.moves / MAX_MOVES)
+        rounds += 1
+    if census.goes_further(30 * NEGLIGIBLE, 3 * rounds + FIRST_ROUNDS):
+        raise too_many_states() if len(census.states) > MAX_STATES else _too_large()
 
 
 def scout(start: Moment, onward: Onward) -> None:
-    """For a rule that runs far: play at random, for as long as new moments keep coming."""
+    """For a rule that runs far: play at random, for as long as new moments keep coming. `onward` may sample."""
     dice = random.Random(0)
     met: Moves = {}
     at: Moment | str = start
@@ -87,6 +90,8 @@ def scout(start: Moment, onward: Onward) -> None:
         at = at if isinstance(at, Moment) else start
         if at in met:
             in_vain += 1
+            if in_vain % 16 == 0:  # its moves may have been a few at random, which could trap it
+                met[at] = list(onward(at))
         else:
             met[at], in_vain = list(onward(at)), max(0, in_vain - 1)
             work += len(met[at])

@@ -1,7 +1,7 @@
 """Replays one act of a rule over every way that its dice can fall."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from random import Random
 from typing import Any, NamedTuple
 
@@ -13,7 +13,8 @@ from survsim.rule.dice import Amount, Change, Dice, Rolled, play_once, replay
 from survsim.rule.events import Event
 from survsim.rule.stages import Ended, Rung, Stage
 
-MANY_FALLS, FEW_FALLS = 16, 8  # of one act
+FEW_FALLS = 8  # of one act
+RECHECKED = 0.03  # of the acts whose dice seem to make no difference
 WORTH_SAMPLING = 8000  # falls of one method's acts that had many
 
 
@@ -50,9 +51,11 @@ class Acts:
 
     def __init__(self, tracks: Collection[str], stores: Collection[str], logged: bool) -> None:
         self.traces = Numbered(Trace())
+        self.replays = 0
         self._tracks, self._stores, self._logged = tracks, stores, logged
         self._known: dict[Act, list[Fall]] = {}
         self._lavish: Counter[str | Event] = Counter()
+        self._idle: set[str | Event] = set()
 
     def falls(
         self, rule: Rule, act: Act, timers: Mapping[str, int | None], scouting: Scouting | None
@@ -62,17 +65,19 @@ class Acts:
             return known, True
         play, falls, saw_clocks = self._player(rule, act), list[Fall](), False
         if scouting and self._lavish[act.method] > WORTH_SAMPLING:
-            while len(falls) < FEW_FALLS:  # or until one comes again
-                fall = self._fall(act, *play_once(play, timers, scouting.random))
-                if any(fall[1:] == other[1:] for other in falls):
-                    break
-                falls.append(fall)
-            return [Fall(1 / len(falls), *fall[1:]) for fall in falls], False
+            # Where the dice made no difference last time, one fall mostly does, if no row will be trapped by it.
+            is_idle = act.method in self._idle and not scouting.paths and scouting.random.random() > RECHECKED
+            played = [play_once(play, timers, scouting.random) for _ in range(1 if is_idle else FEW_FALLS)]
+            falls = _merged([Fall(1 / len(played), *self._fall(act, *one)[1:]) for one in played])
+            (self._idle.add if len(falls) == 1 else self._idle.discard)(act.method)
+            return falls, False
         for state, dice in replay(play, timers, self._logged):
             falls.append(self._fall(act, state, dice))
             saw_clocks |= dice.saw_clocks
-        if len(falls) > MANY_FALLS:
+        self.replays += len(falls)
+        if len(falls) > FEW_FALLS:
             self._lavish[act.method] += len(falls)
+            falls = _merged(falls)
         if not saw_clocks:
             self._known[act] = falls
         return falls, True
@@ -111,6 +116,17 @@ class Acts:
             else:
                 raise InputError(f'it cannot {how} "{name}": list each track and store that it changes in `changes`')
         return tuple(tracks), tuple(stores)
+
+
+def _merged(falls: list[Fall]) -> list[Fall]:
+    """Large dice often make no difference, and keeping each of their falls would fill memory."""
+    alike: dict[Hashable, list[Fall]] = defaultdict(list)
+    try:
+        for fall in falls:
+            alike[fall.state, *fall.wound.items(), fall.changes, fall.trace].append(fall)
+    except TypeError:  # a state that cannot be hashed is explained when it is numbered
+        return falls
+    return [Fall(sum(fall.chance for fall in same), *same[0][1:]) for same in alike.values()]
 
 
 def summed(counts: Collection[tuple[str, Amount]]) -> tuple[tuple[str, Amount], ...]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from survsim.engine.arrays import Array, hashed
+from survsim.engine.arrays import Array, distinct, hashed
 from survsim.engine.bout import READING, Bout, Parts
 from survsim.engine.throwers import every_way
 from survsim.rule.batch import ENDING, HORIZON, Batch, Thrower
@@ -40,11 +40,11 @@ class Census:
             if not count:
                 return False
             try:
-                parents, chances, values = every_way(count, self._act, _within_bounds)
+                parents, chances, (values, counts) = every_way(count, self._act, _within_bounds)
                 break
             except _TooMany as many:
                 count = count * MOST_FALLS // many.args[0]
-        if not all(map(fits, values.values())):
+        if not all(map(fits, (*values.values(), *counts.values()))):
             return False
         wait = HORIZON - reduce(highest, [values[clock] for clock in parts.clocks], 0)
         values |= {clock: (values[clock] + wait) * (values[clock] > 0) for clock in parts.clocks}
@@ -57,25 +57,30 @@ class Census:
         new = {name: taken(value, firsts) for name, value in values.items()}
         pairs, merged = np.unique(places * count + parents, return_inverse=True)
         self._moves.append((pairs % count + self.searched + 1, numbers[pairs // count], np.bincount(merged, chances)))
+        apart = {**counts, **{name: values[name] for name in parts.tracks}, "pair": measured(merged)}
+        moves = _hashed(apart, list(apart), len(parents))  # those that count different amounts are different moves
         self._waiting = np.hstack([self._waiting[:, count:], [whole(value, len(firsts)) for value in new.values()]])
         self.states.update(_hashed(new, self._of_state, len(firsts)).tolist())
-        self.searched, self.moves = self.searched + count, self.moves + len(pairs)
+        self.searched, self.moves = self.searched + count, self.moves + len(distinct(moves))
         return True
 
     def goes_further(self, chance: float, steps: int) -> bool:
         """Whether so many steps come to a moment that is not yet searched, with at least this chance."""
-        sources, targets, chances = map(np.concatenate, zip(*self._moves, strict=True))
+        moves = list(map(np.concatenate, zip(*self._moves, strict=True)))
+        sources, targets, chances = (column.take(moves[0].argsort()) for column in moves)
         at: Array = np.zeros(len(self._numbers))
         at[1], beyond = 1, 0.0
         for _ in range(steps):
-            at = np.bincount(targets, at.take(sources) * chances, len(at))
-            beyond += at[self.searched + 1 :].sum()
-            if beyond >= chance or at[1:].sum() < chance:
+            likely = np.flatnonzero(at[1:] > chance / 1e6) + 1
+            if beyond >= chance or not likely.size:
                 break
+            near = slice(*sources.searchsorted([likely[0], likely[-1] + 1]))
+            at = np.bincount(targets[near], at.take(sources[near]) * chances[near], len(at))
+            beyond += at[self.searched + 1 :].sum()
         return beyond >= chance
 
-    def _act(self, moments: Array, thrower: Thrower) -> dict[str, Any]:
-        """The values that follow from each of these moments that wait."""
+    def _act(self, moments: Array, thrower: Thrower) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The values that follow from each of these moments that wait, and what is counted on the way."""
         waiting = self._waiting[:, : moments[-1] + 1]
         values = {name: taken(measured(row), moments) for name, row in zip(self._names, waiting, strict=True)}
         bout = Bout(self._parts, Batch(len(moments), {**self._sensed, **values}, 0, thrower))
@@ -83,7 +88,7 @@ class Census:
             for _ in bout.batch.where(bout.values[ENDING] == 0):
                 bout.cue(event)
         bout.look()
-        return {name: bout.values[name] for name in self._names}
+        return {name: bout.values[name] for name in self._names}, bout.batch.counts
 
 
 class _TooMany(Exception):

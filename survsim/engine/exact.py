@@ -22,7 +22,7 @@ from survsim.errors import TooLargeError
 from survsim.scenario.journey import Journey
 
 BUDGET = 600_000_000  # numbers moved: a few seconds' work
-LAST_RESORT = 40_000  # falls
+LAST_RESORT = 80_000  # falls
 
 
 class Solution(NamedTuple):

@@ -50,7 +50,7 @@ class Steps:
         self.traces = self._acts.traces
         self.on_many_states: Callable[[], None] | None = None
         self.most_states: float = MAX_STATES
-        self.falls_left = math.inf
+        self.falls_left = math.inf  # to be replayed or followed
         self.scouting: Scouting | None = None
         self.met: set[tuple[Any, ...]] = set()  # positions, but for their clocks
         self._acted: dict[tuple[int, Any, Any], Moves] = {}
@@ -237,7 +237,7 @@ class Steps:
         act = Act(method, position.state, reading)
         falls, are_all = self._acts.falls(self.rule, act, timers, self.scouting)
         self.falls_left -= len(falls)
-        if self.falls_left < 0:
+        if self._acts.replays > self.falls_left:
             raise too_many_states()
         for chance, state, wound, changes, trace in falls:
             tracks = self._changed(position.tracks, changes) if changes else position.tracks

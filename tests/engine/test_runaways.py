@@ -59,6 +59,14 @@ def test_values_that_spread_are_found_by_scouts(rule, most, replays):
     assert len(replays) < most
 
 
+@pytest.mark.parametrize("ask", ["simulate", "lasts"])
+def test_scouts_are_not_trapped_where_many_rolls_change_nothing(ask, replays):
+    question = Lurches() if ask == "lasts" else survsim.Scenario(duration="1 year", rules=[Lurches()])
+    with pytest.raises(survsim.RuleError, match="20,000 states"):
+        getattr(survsim, ask)(question)
+    assert len(replays) < 120_000
+
+
 def test_scouts_change_no_result(monkeypatch):
     class Falls(Wanders):
         def step(self, state, reading, dice):

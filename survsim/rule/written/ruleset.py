@@ -67,10 +67,10 @@ def _book(label: str, source: str) -> Book:
 
 
 @lru_cache(maxsize=256)
-def _cast(label: str, source: str, of_party: bool, highest: int) -> Cast:
+def _cast(label: str, source: str, of_party: bool, highest: int, alone: bool) -> Cast:
     book = _book(label, source)
     orders = book.programs[False].orders if False in book.programs else []
-    return Cast(book.programs[of_party].fitted(highest), label, book.file.cause or label, orders)
+    return Cast(book.programs[of_party].fitted(highest), label, book.file.cause or label, orders, alone)
 
 
 class Written(Rule):
@@ -186,7 +186,7 @@ class CharacterMachine(Written):
 
     @property
     def cast(self) -> Cast:
-        return _cast(self.title, self.source, self.of_party, self.highest)
+        return _cast(self.title, self.source, self.of_party, self.highest, self.alone)
 
     @property
     def program(self) -> Program:
@@ -220,10 +220,10 @@ class CharacterMachine(Written):
         return tuple([evaluate(node, values) for node in program.sensed.values()])
 
     def wake(self, state: Any, reading: Any, dice: Dice) -> Any:
-        return SingleTurn(self.cast, state, reading, dice, self.alone).result()
+        return SingleTurn(self.cast, state, reading, dice).result()
 
     def befall(self, state: Any, reading: Any, event: Event, dice: Dice) -> Any:
-        turn = SingleTurn(self.cast, state, reading, dice, self.alone)
+        turn = SingleTurn(self.cast, state, reading, dice)
         turn.hear(event)
         return turn.result()
 
@@ -240,7 +240,7 @@ class CharacterMachine(Written):
         return partial(self._tick, self.cast, int(name.removeprefix("clock_")))
 
     def _tick(self, cast: Cast, number: int, state: Any, reading: Any, dice: Dice) -> Any:
-        turn = SingleTurn(cast, state, reading, dice, self.alone)
+        turn = SingleTurn(cast, state, reading, dice)
         turn.tick(cast.program.timers[number - 1])
         return turn.result()
 

@@ -24,9 +24,7 @@ def values_of(program: Program, state: State, reading: tuple[Any, ...]) -> dict[
 class SingleTurn(Turn):
     dice: Dice
 
-    def __init__(self, cast: Cast, state: State, reading: tuple[Any, ...], dice: Dice, alone: bool) -> None:
-        """`alone` is for `lasts`: endings keep their names, and counters are counted out."""
-        self._alone = alone
+    def __init__(self, cast: Cast, state: State, reading: tuple[Any, ...], dice: Dice) -> None:
         super().__init__(cast, values_of(cast.program, state, reading), dice)
 
     def result(self) -> State | Ended:
@@ -34,7 +32,7 @@ class SingleTurn(Turn):
         program, values = self.program, self.values
         if not values[ENDING]:
             return State(tuple([values[name] for name in program.own]))
-        if not self._alone:
+        if not self.cast.alone:
             return self.cast.ended(values[ENDING], values[CAUSE])
         for name in sorted(set(program.stored) - program.tallies):
             self.dice.count(name, values[name])
@@ -72,13 +70,9 @@ class SingleTurn(Turn):
         return self.dice.chance(passes.at_least(1), f"{label} {passes}")
 
     def _changed(self, verb: str, name: str, amount: Any, before: Any) -> None:
-        if name in self.program.tallies and (self._alone or before is None):
-            self.dice.count(name, amount)
-        if name not in self.program.tracks:
-            return
         if before is not None:
             self.dice.add(name, self.values[name] - before)
-        elif self._alone:  # nothing else is there to read it
+        elif self.cast.alone:  # nothing else is there to read it
             self.dice.count(name, amount if verb == "add" else 0)
         else:
             (self.dice.add if verb == "add" else self.dice.set)(name, amount)

@@ -67,10 +67,7 @@ class BatchTurn(Turn):
         return passed
 
     def _changed(self, verb: str, name: str, amount: Any, before: Any) -> None:
-        if before is None:
-            self.dice.count(name, amount)
-        elif name in self.program.tracks:
-            self.dice.tell(lambda after, before: Change("add", name, after - before), self.values[name], before)
+        self.dice.tell(lambda after, before: Change("add", name, after - before), self.values[name], before)
 
     def _shift(self, track: str, amount: Any) -> None:
         self._shifts.append((track, amount))

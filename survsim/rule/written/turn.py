@@ -31,6 +31,7 @@ class Cast(NamedTuple):
     label: str
     cause: str
     orders: list[Action]
+    alone: bool  # played by `lasts`: endings keep their names, and counters are counted out
 
     def ended(self, ending: int, cause: int) -> Ended:
         script, name = self.program.script, self.program.endings[ending - 1]
@@ -72,7 +73,7 @@ class Turn(ABC):
     def _check(self, op: str, dice: Any, plus: Any, target: Any, label: str) -> Any: ...
     @abstractmethod
     def _changed(self, verb: str, name: str, amount: Any, before: Any) -> None:
-        """Told of each change. `before` is None for what is not among the values."""
+        """Told of each change to a track. `before` is None for one that is not among the values."""
 
     def tick(self, timer: Timer) -> None:
         clause, values = timer.clause, self.values
@@ -232,4 +233,7 @@ class Turn(ABC):
             if (limit := self.program.limits.get(name)) is not None:
                 after = lowest(after, highest(before, math.floor(self._value(limit))))
             self.values[name] = after if name == "hp" else highest(after, 0)
-        self._changed(verb, name, amount, before)
+        if name in self.program.tallies and (self.cast.alone or before is None):
+            self.dice.count(name, amount)
+        if name in self.program.tracks:
+            self._changed(verb, name, amount, before)
