@@ -1,6 +1,6 @@
 """Plays generated rules with wide counters, and prints how many run, how many are refused, and how soon.
 
-python experiments/benchmarks/wide_rules.py      takes about three minutes, on Linux or macOS
+python experiments/benchmarks/wide_rules.py      takes about five minutes, on Linux or macOS
 """
 
 import gc
@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 import survsim
 
-SEEDS = range(5000, 5100)
+SEEDS = range(6000, 6100)
 PARTIES = 2000
-PATIENCE = 30  # seconds
+PATIENCE = 20  # seconds
 
 
 class TooSlow(BaseException):
@@ -71,9 +71,10 @@ class Wanders(survsim.Rule):
 
 def in_python(seed):
     rng = random.Random(seed)
-    dice = [rng.choice(["d4", "d6", "2d6", "d20 - 10", "d6 - 3"]), rng.choice(["d2", "d6", "d20", "d100"])]
+    steps = ["d2", "d4", "d6", "d20", "d3 - 2", "d6 - 3", "2d6 - 7", "d20 - 10"]
+    dice = rng.choices(steps, k=rng.choice([1, 2, 2, 3]))
     rule = Wanders(every=rng.choice(["1 hour", "6 hours", "1 day"]), dice=dice)
-    return {"duration": "365 days", "rules": [rule], "party": {"name": "A", "count": 4}}
+    return {"duration": f"{rng.choice([10, 30, 365])} days", "rules": [rule], "party": {"name": "A", "count": 4}}
 
 
 def simulate(table):
@@ -120,4 +121,4 @@ if __name__ == "__main__":
     print("|---" * 9 + "|")
     for ask in (simulate, lasts):
         row(f"`{ask.__name__}`, rule files", ask, map(generated, SEEDS))
-        row(f"`{ask.__name__}`, Python", ask, map(in_python, SEEDS[:20]))
+        row(f"`{ask.__name__}`, Python", ask, map(in_python, SEEDS[:50]))

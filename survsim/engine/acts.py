@@ -57,6 +57,10 @@ class Acts:
         self._lavish: Counter[str | Event] = Counter()
         self._idle: set[str | Event] = set()
 
+    @property
+    def is_lavish(self) -> bool:
+        return max(self._lavish.values(), default=0) > WORTH_SAMPLING
+
     def falls(
         self, rule: Rule, act: Act, timers: Mapping[str, int | None], scouting: Scouting | None
     ) -> tuple[list[Fall], bool]:

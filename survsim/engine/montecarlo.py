@@ -33,7 +33,7 @@ def walk_block(plan: Plan, ledger: Ledger, seed: int, block: tuple[int, int], do
     # Freeing one large array makes the C allocator keep its memory between draws, which saves a third of the time.
     np.empty(30_000_000, np.uint8)
     sample = Sample(plan.size, block[1], seed, block[0])
-    keep_watch(plan)
+    keep_watch(plan, block[1])
     told = 0
 
     def reached(time: int) -> None:

@@ -21,14 +21,18 @@ from survsim.notation.time import DAY
 from survsim.scenario.journey import Journey
 
 SCOUTS = ((1, 1), (8, 2), (64, 2), (512, 2))  # in turn: so many characters, who follow so many paths through each row
+WIDE_SCOUTS = (256, 8)  # then these, for a rule with large dice
 MAX_FAST_TURNS = 20_000  # in a row
 GROWTH = 8  # the most that a turn can be expected to multiply the states met
 CROWD_GROWTH = 3  # and what a whole crowd usually multiplies the last turn's by
 
 
-def keep_watch(plan: Plan) -> None:
+def keep_watch(plan: Plan, parties: int = 0) -> None:
     """Have scouts walk the whole journey as soon as any rule has many states, or sets a fast pace."""
-    scout, pace_setter = cache(partial(_scout, plan)), cache(partial(_set_the_pace, plan.journey, plan.untabled))
+    scout, pace_setter = (
+        cache(partial(_scout, plan, parties * plan.size)),
+        cache(partial(_set_the_pace, plan.journey, plan.untabled)),
+    )
     plan.on_fast_lap = lambda label, turns: pace_setter()
     for table in plan.tables:
         table.steps.on_many_states = scout
@@ -60,13 +64,15 @@ def _set_the_pace(journey: Journey, untabled: Collection[str]) -> None:
 
 
 @building_tables()
-def _scout(plan: Plan) -> None:
-    """Send more for as long as they look likely to meet the limit."""
+def _scout(plan: Plan, crowd: int) -> None:
+    """Send more for as long as they look likely to meet the limit, or cost little beside a `crowd` of so many."""
     met = 0
     for turn, (characters, paths) in enumerate(SCOUTS, 1):
         before, met = met, _walk(plan, characters, paths)
         if met * min(GROWTH, met / (before or 1)) ** (len(SCOUTS) - turn) < MAX_STATES:
-            return
+            break
+    if WIDE_SCOUTS[0] <= crowd and any(table.steps.is_lavish for table in plan.tables):
+        _walk(plan, *WIDE_SCOUTS)
 
 
 def _walk(plan: Plan, characters: int, paths: int) -> int:

@@ -61,6 +61,11 @@ class Steps:
         if self._step is not None and not (isinstance(rule.interval(), int) and rule.interval() > 0):
             raise InputError("`every` must be a Duration of more than 0")
 
+    @property
+    def is_lavish(self) -> bool:
+        """Whether its dice fall in so many ways that scouts take only a few."""
+        return self._acts.is_lavish
+
     def start(self, who: Any, tracks: tuple[int, ...]) -> int:
         return self.number(Position(self.rule.start(who), (None,) * len(self.wiring.clocks), tracks))
 

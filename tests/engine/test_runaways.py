@@ -67,6 +67,16 @@ def test_scouts_are_not_trapped_where_many_rolls_change_nothing(ask, replays):
     assert len(replays) < 120_000
 
 
+def test_more_scouts_are_sent_where_large_dice_spread_on_a_short_journey(replays):
+    class Leaps(Wanders):
+        def step(self, state, reading, dice):
+            return self.State(tuple(place + dice.roll("d12") for place in state.places))
+
+    with pytest.raises(survsim.RuleError, match="20,000 states"):
+        survsim.simulate(survsim.Scenario(duration="10 days", rules=[Leaps(every="1 day")]), 2000)
+    assert len(replays) < 100_000
+
+
 def test_scouts_change_no_result(monkeypatch):
     class Falls(Wanders):
         def step(self, state, reading, dice):
