@@ -393,6 +393,10 @@ class TestEitherWay:
         scenario = survsim.Scenario(duration="3 days", stores={"torches": 50}, rules={"house": rule})
         assert sum(mass for key, mass in solved(scenario).items() if key[0] == "party stage") == pytest.approx(0.5**4)
 
+    def test_dice_may_be_added_to_a_store_that_never_runs_out(self):
+        scenario = house("1 day", do="die if d6 + water_left / need > 9 and d4 = 1")
+        assert alive(survsim.solve(scenario)) == pytest.approx(0.75)
+
     def test_the_cause_of_death_is_the_part_that_killed(self):
         parts = {"pit": {"when": "today = 2", "onset": "die"}, "rain": {"when": "today = 2", "onset": "fatigue += 1"}}
         assert survsim.solve(house("3 days", parts=parts)).curves.causes() == {"pit": 1}

@@ -158,6 +158,8 @@ def _operate(node: Node, *args: Any) -> Any:
     if any(rolled):
         return combined(op, OPERATIONS[op], *args)
     result = OPERATIONS[op](*args)
+    if isinstance(result, float) and math.isnan(result):
+        raise InputError(ENDLESS)
     if op in "*/" and MAX_NUMBER < abs(result) < math.inf:
         raise InputError(f"it comes to more than the limit of {MAX_NUMBER:,}.")
     return result

@@ -30,12 +30,14 @@ class Spread:
 
     @cached_property
     def _odds(self) -> dict[Any, float]:
+        if abs(self.plus) == math.inf:  # as a store that never runs out is
+            return {self.plus: 1.0}
         return {value + self.plus: chance for value, chance in self.table}
 
     @cached_property
     def natural(self) -> "Spread":
         """The dice alone."""
-        return self.shifted(-self.plus)
+        return Spread(self.text, self.table)
 
     @cached_property
     def is_whole(self) -> bool:
