@@ -12,7 +12,7 @@ from survsim.engine.crowd import Crowd
 from survsim.engine.ledger import Ledger
 from survsim.engine.outcomes import NEVER
 from survsim.engine.plan import Plan
-from survsim.engine.positions import Trace
+from survsim.engine.positions import Position, Trace
 from survsim.engine.sample import Sample
 from survsim.engine.scout import keep_watch
 from survsim.engine.table import Table
@@ -144,24 +144,10 @@ class Diary(_Watching):
         for index in np.flatnonzero(flat % self.parties == self.party).tolist():
             outcome = int(outcomes[index])
             end = table.steps.positions[table.next[outcome]]
-            tracks = dict(zip(table.layout.tracks, end.tracks, strict=True))
-            tracks |= {
-                name: int(track_value(name, self.crowd.at(f"track:{name}", flat[[index]]))[0])
-                for name in table.layout.in_columns
-            }
+            tracks = {} if end.stage.rung == Rung.DEAD else self._tracks(table, end, flat[[index]])
             member = None if isinstance(table.rule, PartyRule) else int(flat[index]) // self.parties
             before = table.records[table.record[outcome]].before
-            self._write(
-                time,
-                Act(
-                    table.rule,
-                    member,
-                    before,
-                    table.traces[outcome],
-                    end.state,
-                    {} if end.stage.rung == Rung.DEAD else tracks,
-                ),
-            )
+            self._write(time, Act(table.rule, member, before, table.traces[outcome], end.state, tracks))
 
     def stock(self, name: str, time: int, amounts: Array, unit: int, issued: bool = False) -> None:
         if self._under_way():
@@ -187,6 +173,12 @@ class Diary(_Watching):
         elif what == "arrival" and self._own(mask)[0]:
             self._write(time, Arrival())
             self._arrived = True
+
+    def _tracks(self, table: Table, end: Position, flat: Array) -> dict[str, int]:
+        """Those that the machine changes, whether its position holds them or their columns do."""
+        codes = {name: self.crowd.at(f"track:{name}", flat).item() for name in table.layout.in_columns}
+        in_columns = {name: track_value(name, code) for name, code in codes.items()}
+        return dict(zip(table.layout.tracks, end.tracks, strict=True)) | in_columns
 
     def _own(self, column: Array) -> list[int]:
         values: list[int] = column[:, self.party % column.shape[1]].tolist()

@@ -46,7 +46,10 @@ class Values(dict[str, Any]):
     on: Column | None = None  # None is everyone
 
     def __setitem__(self, name: str, value: Any) -> None:
-        dict.__setitem__(self, name, value if self.on is None else chosen(self.on, value, self[name]))
+        dict.__setitem__(self, name, self.for_those_on(value, self[name]))
+
+    def for_those_on(self, value: Any, otherwise: Any) -> Any:
+        return value if self.on is None else chosen(self.on, value, otherwise)
 
 
 class Batch:
@@ -135,8 +138,7 @@ class Batch:
         self._do(Sent, event, to, None, False)
 
     def count(self, name: str, amount: Any) -> None:
-        own = amount if self.values.on is None else chosen(self.values.on, amount, 0)
-        self.counts[name] = self.counts.get(name, 0) + own
+        self.counts[name] = self.counts.get(name, 0) + self.values.for_those_on(amount, 0)
         self.tell(Count, name, amount)
 
     def tell(self, kind: Any, *fields: Any) -> None:
@@ -146,7 +148,7 @@ class Batch:
 
     def _do(self, kind: Any, *fields: Any) -> None:
         done = self.each(lambda done, *fields: (*done, kind(*fields)), self.done, *fields)
-        self.done = done if self.values.on is None else chosen(self.values.on, done, self.done)
+        self.done = self.values.for_those_on(done, self.done)
 
 
 class Told(NamedTuple):

@@ -70,6 +70,11 @@ class Clause(NamedTuple):
         return bool(self.roll or self.do)
 
 
+def just_passing(op: str, target: int) -> int:
+    """The whole total that passes a check by the least."""
+    return target + (op == ">") - (op == "<")
+
+
 @contextmanager
 def at(key: str) -> Iterator[None]:
     """Errors raised inside name this key."""

@@ -97,8 +97,7 @@ def _pools(pools: Any, batch: Batch) -> Any:
     def natural(label: str) -> Any:
         total = 0
         for pool in batch.cases(pools):
-            own = rolled(apart(pool).natural, batch, label)
-            total = own if batch.values.on is None else chosen(batch.values.on, own, total)
+            total = batch.values.for_those_on(rolled(apart(pool).natural, batch, label), total)
         return total
 
     return Throw(natural, batch.each(lambda pool: apart(pool).plus, pools)) if type(pools) is Column else pools

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from survsim.rule.batch import ENDING
 from survsim.rule.dice import Dice
 from survsim.rule.stages import Ended
-from survsim.rule.written.clauses import UNDER
+from survsim.rule.written.clauses import UNDER, just_passing
 from survsim.rule.written.nodes import COMPARISONS, TRUTH, Node, evaluate
 from survsim.rule.written.program import Program
 from survsim.rule.written.spread import Spread, combined, kept_of_two
@@ -64,8 +64,7 @@ class SingleTurn(Turn):
         if not isinstance(dice, Spread):
             return COMPARISONS[op](plus, target)
         if dice.is_whole and isinstance(plus, int) and isinstance(target, int):
-            target += (op == ">") - (op == "<")
-            return self.dice.check(dice, plus=plus, target=target, label=label, under=op in UNDER)
+            return self.dice.check(dice, plus=plus, target=just_passing(op, target), label=label, under=op in UNDER)
         passes = combined(op, COMPARISONS[op], dice.shifted(plus), target)
         return self.dice.chance(passes.at_least(1), f"{label} {passes}")
 

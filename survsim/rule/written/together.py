@@ -9,7 +9,7 @@ from survsim.rule.columns import chosen, highest, is_numeric, lowest, negated
 from survsim.rule.dice import Change, Rolled
 from survsim.rule.events import Event
 from survsim.rule.stages import FINE, Stage
-from survsim.rule.written.clauses import UNDER, names_used
+from survsim.rule.written.clauses import UNDER, just_passing, names_used
 from survsim.rule.written.columnwise import apart, rolled, value_of
 from survsim.rule.written.nodes import COMPARISONS, Node
 from survsim.rule.written.program import BEGUN
@@ -23,7 +23,6 @@ class BatchTurn(Turn):
     dice: Batch
 
     def __init__(self, cast: Cast, batch: Batch) -> None:
-        self._shifts: list[tuple[str, Any]] = []
         batch.values.setdefault(CAUSE, 0)
         super().__init__(cast, batch.values, batch)
 
@@ -35,12 +34,6 @@ class BatchTurn(Turn):
 
     def each(self, function: Any, *values: Any) -> Any:
         return self.dice.each(function, *values)
-
-    def finish(self) -> None:
-        super().finish()
-        for track, amount in self._shifts:
-            self.values[track] = highest(0, self.values[track] + amount)
-            self.dice.tell(Change, "add", track, amount)
 
     def _value(self, node: Node, label: str = "") -> Any:
         return rolled(value_of(node, self.dice), self.dice, label)
@@ -70,13 +63,14 @@ class BatchTurn(Turn):
         self.dice.tell(lambda after, before: Change("add", name, after - before), self.values[name], before)
 
     def _shift(self, track: str, amount: Any) -> None:
-        self._shifts.append((track, amount))
+        self.values[track] = highest(0, self.values[track] + amount)
+        self.dice.tell(Change, "add", track, amount)
 
 
 def _told_check(op: str, label: str, passed: Any, dice: Spread, plus: Any, target: Any) -> Rolled:
     if not (isinstance(plus, int) and isinstance(target, int)):
         return Rolled(f"{label} ({dice.shifted(plus)} {op} {target})", bool(passed))
-    return Rolled(label, bool(passed), dice, plus, target + (op == ">") - (op == "<"), under=op in UNDER)
+    return Rolled(label, bool(passed), dice, plus, just_passing(op, target), under=op in UNDER)
 
 
 class Together:

@@ -75,6 +75,10 @@ class Turn(ABC):
     def _changed(self, verb: str, name: str, amount: Any, before: Any) -> None:
         """Told of each change to a track. `before` is None for one that is not among the values."""
 
+    @abstractmethod
+    def _shift(self, track: str, amount: Any) -> None:
+        """Change a track by what its stage puts on it. The rule sees this only when it next wakes."""
+
     def tick(self, timer: Timer) -> None:
         clause, values = timer.clause, self.values
         values[CAUSE] = timer.number
@@ -104,17 +108,18 @@ class Turn(ABC):
         """Start and stop clocks as their triggers now stand, and apply any ending and the stage."""
         program, values = self.program, self.values
         self._follow_triggers(len(program.timers) + 1)
-        for track, slot, node in program.effects:
-            effect = 0
-            for _ in self.where(values[ENDING] == 0):
-                effect = math.trunc(self._value(node)) * (values[ENDING] == 0)
+        effects = [self._effect(node) for _, _, node in program.effects]  # all of them, before any track moves
+        for (track, slot, _), effect in zip(program.effects, effects, strict=True):
             self._shift(track, effect - values[slot])
             values[slot] = effect
         values.update([(name, lowest(values[name], most)) for name, most in program.capped])
 
-    @abstractmethod
-    def _shift(self, track: str, amount: Any) -> None:
-        """Change a track by what its stage puts on it. The rule sees this only when it next wakes."""
+    def _effect(self, node: Node) -> Any:
+        """What the stage puts on one track, which is nothing once the rule has ended."""
+        effect = 0
+        for _ in self.where(going := self.values[ENDING] == 0):
+            effect = math.trunc(self._value(node)) * going
+        return effect
 
     def _follow_triggers(self, rounds: int) -> None:
         """An onset may meet another clause's trigger, and then there is another round."""
