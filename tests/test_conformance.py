@@ -168,12 +168,12 @@ def test_water_from_nowhere_is_caught(monkeypatch):
     ],
 )
 def test_a_miscount_is_caught(monkeypatch, key, check):
-    tally = ledger.Ledger.tally
+    tally = ledger.Recorder.tally
 
     def miscounted(self):
         counts = tally(self).copy()
         counts[key] -= 0.001
         return counts
 
-    monkeypatch.setattr(ledger.Ledger, "tally", miscounted)
+    monkeypatch.setattr(ledger.Recorder, "tally", miscounted)
     assert check in failures()

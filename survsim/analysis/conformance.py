@@ -2,19 +2,18 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from survsim.analysis.curves import Curves
-from survsim.engine.arrays import Array
-from survsim.engine.codes import in_units, unit
-from survsim.engine.exact import BUDGET, solve_tally
-from survsim.engine.ledger import Ledger
-from survsim.engine.montecarlo import blocks, walk_block
-from survsim.engine.plan import Plan
-from survsim.engine.planning import plan_for
-from survsim.engine.shelf import Tables
+from survsim.engine.core.arrays import Array
+from survsim.engine.core.codes import unit
+from survsim.engine.exact.forward import ALLOWANCE, solve_tally
+from survsim.engine.journey.plan import Plan
+from survsim.engine.record.tally import Recorder
+from survsim.engine.sampling.blocks import blocks, walk_block
+from survsim.engine.tables.cache import Tables
 from survsim.errors import RuleError, TooLargeError
 from survsim.notation.time import DAY
 from survsim.scenario.journey import RATIONED, Journey
@@ -40,10 +39,10 @@ class Conformance(NamedTuple):
         return all(check.passed is not False for check in self.checks)
 
 
-def conform(journey: Journey, parties: int = 20_000, seed: int = 0, budget: int = BUDGET) -> Conformance:
+def conform(journey: Journey, parties: int = 20_000, seed: int = 0, budget: int = ALLOWANCE) -> Conformance:
     """Simulate the journey, solve it if that fits the budget, and check the tables and both answers."""
     try:
-        plan = plan_for(journey, Tables(), parties)
+        plan = Plan(journey, Tables())
         books = _Books(plan)
         for block in blocks(parties, members=plan.size):
             walk_block(plan, books, seed, block)
@@ -70,32 +69,30 @@ def conform(journey: Journey, parties: int = 20_000, seed: int = 0, budget: int 
     return Conformance(tuple(checks), simulated, exact)
 
 
-class _Books(Ledger):
+class _Books(Recorder):
     """Also checks each party's own stores: that they hold what can be, and lose at dawn what is handed out."""
 
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self.faults: list[str] = []
-        self._held: dict[str, Array] = {}
         self._issued: dict[str, Array] = {}
 
-    def stock(self, name: str, time: int, amounts: Array, unit: int, issued: bool = False) -> None:
-        super().stock(name, time, amounts, unit, issued)
-        if amounts.min() < 0:
-            self.faults.append(f"{name} is below 0 at day {time / DAY:g}")
-        if (stock := self.plan.finite.get(name)) is not None:
-            if stock.capacity is not None and amounts.max() > in_units(name, stock.capacity):
-                self.faults.append(f"{name} is over its capacity at day {time / DAY:g}")
-            if issued:
-                self._issued[name] = self._held[name] - amounts
-            self._held[name] = amounts.copy()
+    def stock(self, name: str, before: Array, after: Array, issued: bool = False) -> None:
+        super().stock(name, before, after, issued)
+        day, store = self.crowd.state.now.max() / DAY, self.setting.stores.get(name)
+        if after.min() < 0:
+            self.faults.append(f"{name} is below 0 at day {day:g}")
+        if store and after.max() > store.most:
+            self.faults.append(f"{name} is over its capacity at day {day:g}")
+        if issued:
+            self._issued[name] = before - after
 
-    def saw(self, what: str, time: int, detail: Any, mask: Array) -> None:
-        while what == "dawn" and self._issued:
+    def issued(self, time: int) -> None:
+        while self._issued:
             name, taken = self._issued.popitem()
-            each = self.plan.codes.drawn_units.at(self.crowd.columns[f"portion:{name}"]) * self.crowd.alive()
+            each = self.setting.codes.drawn_units.at(self.crowd.state.portions[name]) * self.crowd.alive()
             spare = (taken - each.sum(axis=0) * (self.crowd.size // len(each))) / unit(name)
-            for_animals = sum(animal.drinks for animal in self.plan.journey.animals) * (name == "water")
+            for_animals = sum(animal.drinks for animal in self.setting.journey.animals) * (name == "water")
             if spare.min() < -STORE_ROUNDING or spare.max() > for_animals + STORE_ROUNDING:
                 self.faults.append(f"the {name} handed out at day {time / DAY:g} is not what left the store")
 
@@ -106,7 +103,7 @@ def _bad_rows(plan: Plan) -> Iterator[str]:
             chances = table.rows.chances.array
             sums = np.add.reduceat(chances, table.rows.first.array)
             if chances.min() < 0 or abs(sums - 1).max() > ROUNDING:
-                yield f'a row of "{table.rule.label}" sums to {sums[abs(sums - 1).argmax()]:.10g}'
+                yield f'a row of "{table.label}" sums to {sums[abs(sums - 1).argmax()]:.10g}'
 
 
 def _risen(curves: Curves) -> Iterator[str]:
@@ -126,11 +123,12 @@ def _leaks(plan: Plan, curves: Curves) -> Iterator[str]:
     """What nothing adds to or takes from but the ration is either left or used."""
     journey = plan.journey
     changed = {name for machine in plan.machines for name in machine.layout.stores}
+    changed |= {name for part, _ in journey.parts for name in part.wiring().changes}
     changed |= {name for occasion in journey.occasions for name, _ in occasion.restock}
     changed |= {"water" for leg in journey.legs for scene, _ in leg.weather if dict(scene)["source"]}
     for store in curves.stores(curves.times):
-        if (name := store["store"]) in RATIONED and name in plan.finite and name not in changed:
-            missing = abs(store["left"] + store["used"] - float(plan.finite[name].carried or 0)).max()
+        if (name := store["store"]) in RATIONED and name in plan.stores and name not in changed:
+            missing = abs(store["left"] + store["used"] - float(journey.stores[name].carried or 0)).max()
             if missing > STORE_ROUNDING:
                 yield f"{missing:g} {store['unit']} of {name} are neither left nor used"
 

@@ -4,14 +4,15 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
 from survsim.analysis.intervals import share_interval
-from survsim.engine.arrays import Array
-from survsim.engine.codes import MILLIONTHS
-from survsim.engine.ledger import Tally
+from survsim.engine.core.arrays import Array
+from survsim.engine.core.codes import unit
+from survsim.engine.record.tally import Tally
 from survsim.notation.time import DAY
 from survsim.rule.stages import Rung
 from survsim.scenario.journey import Journey
@@ -40,7 +41,7 @@ class Curves:
         if not changes:
             return np.zeros(len(times))
         when, amounts = zip(*changes, strict=True)
-        running = np.cumsum([0, *amounts], dtype=np.float64)
+        running = np.array(list(accumulate(amounts, initial=0)), np.float64)
         level: Array = running[np.searchsorted(when, times, side="right")] / (self.parties or 1)
         return level
 
@@ -150,8 +151,8 @@ class Curves:
                 "day": times / DAY,
                 "store": key[0],
                 "unit": {"water": "pints", "food": "pounds"}.get(key[0], "uses"),
-                "left": np.maximum(self.level("left", [key], times), 0) / MILLIONTHS,
-                "used": self.level("used", [key], times) / MILLIONTHS,
+                "left": (np.maximum(self.level("left", [key], times), 0) / unit(key[0])).round(10),
+                "used": (self.level("used", [key], times) / unit(key[0])).round(10),
                 "empty": self.share("empty", [key], times),
                 "ran_dry": self.share("dry", [key], times),
             }

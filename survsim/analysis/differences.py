@@ -9,7 +9,7 @@ import numpy as np
 
 from survsim.analysis.curves import Curves
 from survsim.analysis.intervals import gap_interval
-from survsim.engine.arrays import Array
+from survsim.engine.core.arrays import Array
 from survsim.scenario.journey import Journey
 
 ROUNDING = 1e-9  # exact answers closer than this are equal

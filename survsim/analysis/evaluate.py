@@ -4,17 +4,16 @@ import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from survsim.analysis.curves import Curves
 from survsim.analysis.differences import Difference
-from survsim.engine.exact import BUDGET, solve_tally
-from survsim.engine.ledger import Tally
-from survsim.engine.montecarlo import BLOCK, Progress
-from survsim.engine.planning import either_way
-from survsim.engine.shelf import Tables
-from survsim.engine.workers import Task, share_out
+from survsim.engine.exact.forward import ALLOWANCE, solve_tally
+from survsim.engine.record.tally import Tally
+from survsim.engine.sampling.blocks import BLOCK, Progress
+from survsim.engine.sampling.workers import Task, share_out
+from survsim.engine.tables.cache import Tables
 from survsim.errors import TooLargeError
 from survsim.scenario.scenario import Scenario
 
@@ -51,7 +50,6 @@ class Evaluation:
     pruned: Sequence[float]
     parties: int | None = None
     seed: int | None = None
-    on_columns: bool | None = None  # where the run had to begin again
 
     @property
     def method(self) -> str:
@@ -90,13 +88,13 @@ class Bench:
     def evaluate(self, scenarios: Sequence[Scenario], paired: bool = False) -> Evaluation:
         """All are solved, or all are simulated. `paired` keeps what the intervals of `differences` need."""
         if self.method == "exact":
-            return self._solve(scenarios, BUDGET)
+            return self._solve(scenarios, ALLOWANCE)
         if self.method == "auto":
             try:
                 return self._solve(scenarios, max(CHEAP_LEAST, min(CHEAP_MOST, self.cheap // len(scenarios))))
             except TooLargeError:
                 pass
-        return either_way(partial(self._simulate, scenarios, paired))
+        return self._simulate(scenarios, paired)
 
     def _solve(self, scenarios: Sequence[Scenario], budget: int) -> Evaluation:
         # Spread over the list by the golden ratio, so that a stretch of hard scenarios is met early.
@@ -105,7 +103,7 @@ class Bench:
         solutions = [solved[index] for index in range(len(scenarios))]
         return Evaluation(scenarios, [one.tally for one in solutions], [one.pruned for one in solutions])
 
-    def _simulate(self, scenarios: Sequence[Scenario], paired: bool, on_columns: bool | None) -> Evaluation:
+    def _simulate(self, scenarios: Sequence[Scenario], paired: bool) -> Evaluation:
         """Each round's size depends only on the counts so far, so it is the same for any number of workers."""
         journeys = [scenario.journey for scenario in scenarios]
         tallies: list[Tally] = [Counter() for _ in journeys]
@@ -115,11 +113,11 @@ class Bench:
                 wanted = math.ceil(wanted / BLOCK) * BLOCK
             if isinstance(self.progress, Meter):
                 self.progress.expect((wanted - done) * len(journeys))
-            task = Task(journeys, self.seed, done, wanted, paired, brief=self.brief, on_columns=on_columns)
+            task = Task(journeys, self.seed, done, wanted, paired, brief=self.brief)
             more = share_out(task, self.tables, self.workers, self.cluster, self.progress)
             for tally, added in zip(tallies, more, strict=True):
                 tally.update(added)
-            evaluation = Evaluation(scenarios, tallies, [0.0] * len(tallies), wanted, self.seed, on_columns)
+            evaluation = Evaluation(scenarios, tallies, [0.0] * len(tallies), wanted, self.seed)
             if not self.precision or (margin := _widest_margin(evaluation, paired)) <= self.precision:
                 return evaluation
             # A margin shrinks with the root of the count. Near 0 or 1 it shrinks faster, so no round leaps too far.

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from survsim.engine.arrays import Array
+from survsim.engine.core.arrays import Array
 
 Z = 1.959963984540054
 

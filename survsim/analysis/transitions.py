@@ -4,16 +4,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
-from survsim.engine.diary import affordable
-from survsim.engine.plan import Plan
-from survsim.engine.reach import Move, Shares, wander
-from survsim.engine.shelf import Tables
+from survsim.analysis.wandering import wander
+from survsim.engine.exact.reach import Move, Shares, reach
+from survsim.engine.journey.plan import Plan
+from survsim.engine.sampling.logged import affordable
+from survsim.engine.tables.cache import Tables
 from survsim.notation.time import DAY
 from survsim.rule.stages import Rung, Stage
 from survsim.scenario.journey import RATIONED, Journey, Leg
 from survsim.scenario.scenario import Scenario
 
 CHARACTERS = 400  # who wander for a diagram
+SEARCH = 10_000_000  # numbers moved
 DEAD = Stage("dead", Rung.DEAD)
 SHARES = tuple(Fraction(eighths, 8) for eighths in (8, 0, 1, 2, 3, 4, 6, 16))  # of the need
 
@@ -50,6 +52,9 @@ def met(
 
 def transitions(scenario: Scenario) -> list[Move]:
     """Each change of stage once, roughly in the order met. Every cause of death is the one stage `DEAD`."""
-    moves = met(scenario.journey, Tables(), CHARACTERS)
+    journey, tables = scenario.journey, Tables()
+    moves = met(journey, tables, CHARACTERS)
+    if journey.links().scripts:  # which have no rows to show the rare ones
+        moves += reach(endless(journey, 30), tables, SEARCH, any_ration(journey)).moves
     merged = ((machine, before, DEAD if after.rung == Rung.DEAD else after) for machine, before, after in moves)
     return list(dict.fromkeys(move for move in merged if move[1] != move[2]))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from survsim.analysis.audit.findings import Finding
-from survsim.analysis.audit.survey import rolls_per_day, survey
+from survsim.analysis.audit.survey import rolls_made, rolls_per_day, survey
 from survsim.api.run import Rng, Source, as_scenario, as_seed
 from survsim.api.shown import Shown
 from survsim.notation.names import find
@@ -69,11 +69,12 @@ class Audit(Shown):
 def audit(scenario: Source | Rule | type[Rule], rng: Rng = 0) -> Audit:
     """Look for holes in a scenario's rules. A ruleset's name, a rule file or a `Rule` gets a built-in journey."""
     seed, played = as_seed(rng), as_audited(scenario)
-    notebook = survey(played, seed)
+    scores = rolls_made(played, seed)
+    notebook = survey(played, seed, scores)
     notes = played.notes
     if not isinstance(scenario, Scenario) and played.path is None:
         notes = (f'The rules were tried on the built-in journey "{played.name}".',)
-    rolls = rolls_per_day(played, seed)
+    rolls = rolls_per_day(scores)
     return Audit(played, seed, tuple(notebook.findings), rolls, tuple(notebook.tried), tuple(notebook.not_tried), notes)
 
 

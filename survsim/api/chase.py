@@ -11,11 +11,11 @@ from survsim.analysis.percents import percent
 from survsim.api.shown import Shown
 from survsim.errors import InputError
 from survsim.notation.time import DAY, Seconds
-from survsim.rule.fields import Duration, Fields, KeyedError, known_keys
+from survsim.rule.fields import Duration, Fields, KeyedError, at_key, known_keys
 from survsim.rules.supply_dice.chain import Chain, parse_load
 from survsim.rules.supply_dice.knobs import SPEEDS, Knobs
 from survsim.rules.supply_dice.pursuit import Caravan, pursue
-from survsim.scenario.tables import MAX_CHARACTERS, MAX_DURATION, at_key
+from survsim.scenario.tables import MAX_CHARACTERS, MAX_DURATION
 
 KNOBS = ["every", "steps_on", "chain", "haste_bonus", "haste_days", "bank_days"]
 MANNERS = {"haste": "in haste", "normal": "at the usual pace", "careful": "travelling carefully"}

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any
 
-from survsim.analysis.notches import choices_of, knobs, steps
+from survsim.analysis.knob_steps import choices_of, knobs, steps
 from survsim.analysis.spans import figure
 from survsim.errors import InputError
 from survsim.notation.names import fold

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from survsim.analysis.lasting import Lasting
+from survsim.analysis.lasting.distribution import Lasting
 from survsim.api.audit import Audit
 from survsim.api.chase import Chase
 from survsim.api.compare import Comparison

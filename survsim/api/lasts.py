@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from survsim.analysis import lasting
-from survsim.analysis.lasting import Several
+from survsim.analysis.lasting import distribution as lasting
+from survsim.analysis.lasting.distribution import Several
 from survsim.api.shown import Drawn
 from survsim.errors import InputError, hint
 from survsim.notation.names import find
@@ -66,7 +66,7 @@ def lasts(
         if rule is None:
             found.append(lasting.supply_lasts(str(thing), steps_on, chain, remove_on, users))
         else:
-            from survsim.analysis.lasting_rules import rule_lasts
+            from survsim.analysis.lasting.rules import rule_lasts
 
             found.append(rule_lasts(rule, set or {}))
     shown = _shown(found)

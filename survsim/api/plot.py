@@ -10,7 +10,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from survsim.analysis.lasting import Lasting
+from survsim.analysis.lasting.distribution import Lasting
 from survsim.api.compare import Comparison
 from survsim.api.result import Result
 from survsim.api.tune import Tuning

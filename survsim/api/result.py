@@ -9,11 +9,11 @@ import numpy as np
 from survsim.analysis.curves import Columns, Curves
 from survsim.analysis.percents import percent
 from survsim.api.shown import Drawn
-from survsim.engine.arrays import Array
-from survsim.engine.fates import fates
-from survsim.engine.ledger import Tally
-from survsim.engine.planning import plan_for
-from survsim.engine.shelf import Tables
+from survsim.engine.core.arrays import Array
+from survsim.engine.journey.plan import Plan
+from survsim.engine.record.tally import Tally
+from survsim.engine.sampling.per_character import per_character
+from survsim.engine.tables.cache import Tables
 from survsim.errors import InputError
 from survsim.notation.time import DAY, Seconds, parse_duration
 from survsim.scenario.scenario import Scenario
@@ -35,11 +35,9 @@ class Result(Drawn):
         parties: int | None = None,
         seed: int | None = None,
         pruned: float = 0.0,
-        on_columns: bool | None = None,
     ) -> None:
         self.scenario, self.parties, self.seed = scenario, parties, seed
         self.pruned = pruned  # the probability that the solver dropped as negligible
-        self._on_columns = on_columns
         self.curves = Curves(scenario.journey, tally, parties)
 
     @property
@@ -117,8 +115,8 @@ class Result(Drawn):
             raise InputError("an exact answer has no characters to list; use simulate")
         if self.parties * journey.size > MAX_CHARACTER_ROWS:
             raise InputError(f"that is past the limit of {MAX_CHARACTER_ROWS:,} rows; simulate fewer parties")
-        plan = plan_for(journey, Tables(), self.parties, self._on_columns)
-        seconds, dead, causes = fates(plan, self.seed, self.parties)
+        plan = Plan(journey, Tables())
+        seconds, dead, causes = per_character(plan, self.seed, self.parties)
         return pd.DataFrame(
             {
                 "party": np.arange(self.parties).repeat(journey.size),

@@ -9,13 +9,13 @@ import numpy as np
 
 from survsim.analysis.evaluate import METHODS, PARTIES, Bench, Evaluation
 from survsim.api.result import Result
-from survsim.engine.montecarlo import BLOCK, Progress as Progress
+from survsim.engine.sampling.blocks import BLOCK, Progress as Progress
 from survsim.errors import InputError
 from survsim.notation.names import match
 from survsim.notation.quantities import parse_chance
+from survsim.rule.fields import at_key
 from survsim.scenario.notes import warn_of_unused
 from survsim.scenario.scenario import Scenario, load
-from survsim.scenario.tables import at_key
 
 Source = Scenario | str | os.PathLike[str]
 Rng = int | np.random.Generator | np.random.SeedSequence | None
@@ -53,7 +53,7 @@ def solve(scenario: Source) -> Result:
 
 def results_of(evaluation: Evaluation) -> list[Result]:
     return [
-        Result(scenario, tally, evaluation.parties, evaluation.seed, pruned, evaluation.on_columns)
+        Result(scenario, tally, evaluation.parties, evaluation.seed, pruned)
         for scenario, tally, pruned in zip(evaluation.scenarios, evaluation.tallies, evaluation.pruned, strict=True)
     ]
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from survsim.analysis.notches import knobs, knobs_named, notch_all, together
+from survsim.analysis.knob_steps import knobs, knobs_named, notch_all, together
 from survsim.api.run import Precision, Progress, Rng, Source, as_bench, as_scenario
 from survsim.api.sweep import check_points
 from survsim.errors import InputError

@@ -8,9 +8,10 @@ from survsim.analysis.story.phrases import clock, listed
 from survsim.analysis.story.telling import Line, Telling
 from survsim.api.run import Rng, Source, as_scenario, as_seed
 from survsim.api.shown import Shown
-from survsim.engine.diary import Diary, Scores, affordable
-from survsim.engine.plan import Plan
-from survsim.engine.shelf import Tables
+from survsim.engine.journey.plan import Plan
+from survsim.engine.record.diary import Diary, Scores
+from survsim.engine.sampling.logged import affordable, walk_logged
+from survsim.engine.tables.cache import Tables
 from survsim.notation.names import match
 from survsim.notation.time import DAY
 
@@ -72,10 +73,10 @@ def story(scenario: Source, luck: str = "typical", rng: Rng = None) -> Story:
     luck = match(str(luck), tuple(LUCKS), "luck")
     scenario, seed = as_scenario(scenario), as_seed(rng)
     plan = Plan(scenario.journey, Tables(), logged=True)
-    scores = Scores(plan, seed, affordable(plan, MOST_PARTIES, LEAST_PARTIES))
-    scores.walk()
-    party = int(scores.ranking()[round(LUCKS[luck][0] * (scores.parties - 1))])
-    diary = Diary(plan, seed, scores.parties, party)
-    diary.walk()
+    scores, parties = Scores(plan), affordable(plan, MOST_PARTIES, LEAST_PARTIES)
+    walk_logged(plan, scores, seed, parties)
+    party = int(scores.ranking()[round(LUCKS[luck][0] * (parties - 1))])
+    diary = Diary(plan, seed, party)
+    walk_logged(plan, diary, seed, parties)
     lines = tuple(Telling(diary).lines())
-    return Story(scenario.name, luck, seed, scores.parties, int(scores.survivors()[party]), lines, scenario.notes)
+    return Story(scenario.name, luck, seed, parties, int(scores.survivors()[party]), lines, scenario.notes)

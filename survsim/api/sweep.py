@@ -11,8 +11,8 @@ from survsim.analysis.spans import listed
 from survsim.api.run import Precision, Progress, Rng, Source, as_bench, as_scenario
 from survsim.errors import InputError
 from survsim.notation.names import fold
+from survsim.rule.fields import at_key
 from survsim.scenario.notes import warn_of_unused
-from survsim.scenario.tables import at_key
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,8 +14,8 @@ from survsim.api.sweep import tabulate
 from survsim.errors import InputError
 from survsim.notation.names import fold, match
 from survsim.notation.quantities import parse_chance
+from survsim.rule.fields import at_key
 from survsim.scenario.scenario import Scenario
-from survsim.scenario.tables import at_key
 
 if TYPE_CHECKING:
     import pandas as pd

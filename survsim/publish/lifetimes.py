@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from survsim.analysis.lasting import Lasting
-from survsim.engine.arrays import Array
+from survsim.analysis.lasting.distribution import Lasting
+from survsim.engine.core.arrays import Array
 from survsim.publish import words
 from survsim.publish.frame import Chart, Frame, Paint
 from survsim.publish.lines import Line, draw_lines

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.transforms import Bbox, TransformedBbox
 
-from survsim.engine.arrays import Array
+from survsim.engine.core.arrays import Array
 from survsim.errors import InputError
 from survsim.publish.frame import Frame
 from survsim.publish.labels import Label

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from survsim.analysis.lasting import Lasting
+from survsim.analysis.lasting.distribution import Lasting
 from survsim.notation.time import DAY, HOUR, MINUTE, WEEK, Seconds
 from survsim.publish import words
 from survsim.publish.tables import percent, show

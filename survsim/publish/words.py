@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 
-from survsim.analysis.lasting import Lasting
+from survsim.analysis.lasting.distribution import Lasting
 from survsim.notation.time import DAY, HOUR, Seconds
 from survsim.publish.tables import percent, show
 

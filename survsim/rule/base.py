@@ -6,7 +6,6 @@ from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple
 
 from survsim.notation.time import days
-from survsim.rule.batch import OnColumns, Player
 from survsim.rule.dice import Dice
 from survsim.rule.events import Event
 from survsim.rule.fields import Duration, Fields
@@ -36,8 +35,7 @@ class Wiring(NamedTuple):
     watchful: bool
     keeps: str | None
     hooks: frozenset[str]  # those of HOOKS that the rule defines
-    player: Player | None = None  # plays it without a table
-    untabled: OnColumns | None = None
+    dies_at: int | None = None  # hit points, where it keeps a character alive below 0
 
 
 class Rule(Fields):
@@ -54,7 +52,8 @@ class Rule(Fields):
     called: ClassVar[str | None] = None  # the name in files and results; by default, from the class's name
     # What `sense` looks at, sheet fields of its own aside. None means water, food, `down` and every track.
     reads: ClassVar[tuple[str, ...] | None] = None
-    changes: ClassVar[tuple[str, ...]] = ()  # the tracks, scores and stores that `dice.add` may change
+    # The tracks, scores and stores that `dice.add` may change. No rule file can name a track that begins with _.
+    changes: ClassVar[tuple[str, ...]] = ()
     clocks: ClassVar[tuple[str, ...]] = ("step",)  # methods that `dice.wait` may call on; ties go in this order
     events: ClassVar[tuple[type[Event], ...]] = ()  # what `befall` hears
     watchful: ClassVar[bool] = True  # False: senses only when it acts, and is never woken early

@@ -2,7 +2,8 @@
 
 import operator
 import reprlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import cache, lru_cache
 from types import UnionType
@@ -51,6 +52,15 @@ def under(key: str, error: InputError) -> KeyedError:
     if isinstance(error, KeyedError):
         return KeyedError(".".join(filter(None, [key, error.key])), error.problem)
     return KeyedError(key, str(error))
+
+
+@contextmanager
+def at_key(key: str) -> Iterator[None]:
+    """Errors raised inside name this key."""
+    try:
+        yield
+    except InputError as error:
+        raise under(key, error) from None
 
 
 def known_keys(table: object, keys: Mapping[str, Any] | list[str], what: str = "key") -> dict[str, Any]:

@@ -10,6 +10,8 @@ from survsim.rule.events import Event
 from survsim.rule.guard import guarded
 from survsim.rule.setup import Animal, Stock
 from survsim.rule.views import Day, Who
+from survsim.rule.written.links import Links
+from survsim.rule.written.ruleset import WrittenRule
 
 Items = tuple[tuple[str, Any], ...]  # a mapping that can be hashed
 
@@ -64,12 +66,17 @@ class Leg(NamedTuple):
     weather: tuple[tuple[Items, float], ...]  # each set of conditions, and its chance
     rations: Mapping[str, Schedule]
 
+    @property
+    def has_source(self) -> bool:
+        """Whether it has water whatever the weather."""
+        return all(dict(scene)["source"] for scene, _ in self.weather)
+
 
 @dataclass(frozen=True)
 class Journey:
     name: str
     rulesets: tuple[Rule, ...]
-    parts: tuple[tuple[Rule, Rule], ...]  # each machine, with the ruleset that it plays for
+    parts: tuple[tuple[Rule, Rule], ...]  # each machine or rule file, with the ruleset that it plays for
     groups: tuple[Group, ...]
     animals: tuple[Animal, ...]
     stores: Mapping[str, Stock]
@@ -97,6 +104,16 @@ class Journey:
     @property
     def by_distance(self) -> bool:
         return any(leg.by_distance for leg in self.legs)
+
+    def links(self) -> Links:
+        parts = [part for part, _ in self.parts]
+        return Links(
+            scripts=[part.book.script for part in parts if isinstance(part, WrittenRule)],
+            machines=[part for part in parts if not isinstance(part, WrittenRule)],
+            sheets=[dict(group.sheet) for group in self.groups],
+            days=[dict(scene) for leg in self.legs for scene, _ in leg.weather],
+            stores=[*self.stores, *RATIONED],
+        )
 
 
 def as_at_start(sheet: Items) -> Who:

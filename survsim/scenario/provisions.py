@@ -9,10 +9,10 @@ from survsim.errors import InputError, hint
 from survsim.notation.names import find, match
 from survsim.notation.quantities import Quantity, parse_volume, parse_weight, show_weight
 from survsim.notation.time import DAY
-from survsim.rule.fields import KeyedError
+from survsim.rule.fields import KeyedError, at_key
 from survsim.rule.setup import Animal, Stock
 from survsim.scenario.journey import RATIONED, Group, Ration
-from survsim.scenario.tables import MAX_AMOUNT, MAX_CHARACTERS, PackAnimal, Store, Table, at_key
+from survsim.scenario.tables import MAX_AMOUNT, MAX_CHARACTERS, PackAnimal, Store, Table
 
 RATION_WORDS = {
     "full": Ration("share", Fraction(1)),

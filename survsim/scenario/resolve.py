@@ -1,6 +1,7 @@
 """From a scenario's tables to a journey."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -8,16 +9,18 @@ from survsim.errors import InputError, hint
 from survsim.notation.names import find, fold
 from survsim.rule.base import Rule
 from survsim.rule.events import Event
-from survsim.rule.fields import KeyedError, known_keys
+from survsim.rule.fields import KeyedError, at_key, known_keys
 from survsim.rule.guard import guarded
 from survsim.rule.setup import Setup, Stock
 from survsim.rule.views import Day, Who
+from survsim.rule.written import slips
+from survsim.rule.written.ruleset import WrittenRule
 from survsim.scenario.journey import RATIONED, Group, Journey, as_at_start, needs
 from survsim.scenario.keys import unknown_at_top
 from survsim.scenario.notes import Unused
 from survsim.scenario.provisions import is_endless, load_limit, overload, read_animals, read_stocks, weight
 from survsim.scenario.route import STORES, Route
-from survsim.scenario.tables import FORMAT, MAX_AMOUNT, MAX_CHARACTERS, Character, Store, Table, Top, at_key
+from survsim.scenario.tables import FORMAT, MAX_AMOUNT, MAX_CHARACTERS, Character, Store, Table, Top
 from survsim.scenario.words import Words
 
 
@@ -99,7 +102,7 @@ def resolve(top: Top, rulesets: tuple[Rule, ...], swapped_out: Sequence[Rule], n
         notes.append("The [[animals]] make no difference: no water or food is carried, and no rule acts on them.")
     if "halt_when" in top.model_fields_set and not route.by_distance:
         notes += Unused.of("without a `distance`", ["halt_when"])
-    return Journey(
+    journey = Journey(
         name=top.name or name,
         rulesets=rulesets,
         parts=parts,
@@ -111,8 +114,14 @@ def resolve(top: Top, rulesets: tuple[Rule, ...], swapped_out: Sequence[Rule], n
         end=int(route.end),
         halt_when=top.halt_when,
         load={"weight": weight(stocks), "limit": limit},
-        notes=tuple(dict.fromkeys(notes)),
+        notes=(),
     )
+    of_files = (
+        slips.notes(journey.links(), route.by_distance)
+        if any(isinstance(rule, WrittenRule) for rule in rulesets)
+        else ()
+    )
+    return replace(journey, notes=tuple(dict.fromkeys([*of_files, *notes])))
 
 
 def _attached(rulesets: Sequence[Rule], words: Words) -> list[Event]:

@@ -9,7 +9,7 @@ from survsim.errors import InputError
 from survsim.notation.names import find, fold, match
 from survsim.notation.time import DAY, Seconds
 from survsim.rule.events import Rain, Resupply
-from survsim.rule.fields import KeyedError
+from survsim.rule.fields import KeyedError, at_key
 from survsim.scenario.journey import RATIONED, Group, Items, Leg, Occasion, Ration, Schedule
 from survsim.scenario.provisions import in_all, read_ration
 from survsim.scenario.tables import (
@@ -23,7 +23,6 @@ from survsim.scenario.tables import (
     Table,
     Timing,
     Top,
-    at_key,
     only,
 )
 from survsim.scenario.weather import Climate
@@ -235,7 +234,8 @@ class Route:
                 raise InputError("on a journey over a distance, a leg's event comes as the leg begins or by `chance`")
             return ()
         if not timed:
-            return () if timing.chance is not None else (start,)
+            has_dawn = math.ceil(start / DAY) * DAY < start + length
+            return () if timing.chance is not None and has_dawn else (start,)
         first = (timing.every or 0) if timing.at is None else timing.at
         if first > length:
             raise KeyedError("at", f"{Seconds(first)} is after the end, at {Seconds(length)}")

@@ -10,14 +10,14 @@ from typing import Any
 from survsim.errors import InputError
 from survsim.notation.names import find, fold, letters, match
 from survsim.rule.base import Rule
-from survsim.rule.fields import KeyedError, known_keys
+from survsim.rule.fields import KeyedError, at_key, known_keys
 from survsim.rule.files import MAX_NESTING, read_shipped, read_toml
 from survsim.rule.listing import listing
 from survsim.rules import catalog
 from survsim.scenario.keys import check_known
 from survsim.scenario.overrides import changed, leaves, spelling
 from survsim.scenario.resolve import resolve, top_level
-from survsim.scenario.tables import MAX_ENTRIES, MAX_VARIED, Table, Top, at_key
+from survsim.scenario.tables import MAX_ENTRIES, MAX_VARIED, Table, Top
 from survsim.scenario.writing import as_toml, writable
 
 EXAMPLES = Path(__file__).parent / "examples"

@@ -1,7 +1,6 @@
 """The tables of a scenario file that every ruleset shares, and their limits."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -9,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from survsim.errors import InputError
 from survsim.notation.names import find
 from survsim.notation.time import YEAR
-from survsim.rule.fields import Chance, Duration, Fahrenheit, Fields, Miles, MilesADay, Pints, Pounds, number, under
+from survsim.rule.fields import Chance, Duration, Fahrenheit, Fields, Miles, MilesADay, Pints, Pounds, number
 
 FORMAT = 1
 MAX_CHARACTERS = 200
@@ -50,15 +49,6 @@ Name = Annotated[str, Field(min_length=1, max_length=200, coerce_numbers_to_str=
 Typed = Annotated[str, Field(coerce_numbers_to_str=True)]
 Source = Annotated[str | None, BeforeValidator(_source)]
 Rations = Annotated[list[Typed], BeforeValidator(_listed), Field(min_length=1, max_length=MAX_ENTRIES)]
-
-
-@contextmanager
-def at_key(key: str) -> Iterator[None]:
-    """Errors raised inside name this key."""
-    try:
-        yield
-    except InputError as error:
-        raise under(key, error) from None
 
 
 class Top(Fields):

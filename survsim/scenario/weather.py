@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from survsim.errors import InputError
 from survsim.notation.quantities import parse_chance, parse_rolled_temperature
-from survsim.rule.fields import KeyedError
-from survsim.scenario.tables import MAX_WEATHERS, Conditions, Table, at_key
+from survsim.rule.fields import KeyedError, at_key
+from survsim.scenario.tables import MAX_WEATHERS, Conditions, Table
 from survsim.scenario.words import Words
 
 Days = list[tuple[Table, float]]  # each set of conditions, and its chance

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from survsim.analysis import lasting_chain
-from survsim.analysis.lasting import Lasting, dice_that_last, supply_lasts
+from survsim.analysis.lasting.distribution import Lasting, dice_that_last, supply_lasts
 from survsim.errors import InputError, RuleError, TooLargeError
 
 SIZES = (4, 6, 8, 10, 12, 20)

@@ -158,7 +158,7 @@ def test_a_count_that_nothing_reads_has_its_whole_spread(lasts):
 
 
 def test_a_counter_with_no_highest_value(lasts, monkeypatch):
-    monkeypatch.setattr("survsim.analysis.lasting_search.BUDGETS", (100, 300))
+    monkeypatch.setattr("survsim.analysis.lasting.search.BUDGETS", (100, 300))
     walk = 'start.depth = 2\nroll = "1 in 4"\nsuccess = "depth += 1"\nfailure = "depth -= 1"\nends.out = "depth = 0"'
     assert (lasts(walk).mean, lasts(walk).endings) == (close(4), {"out": close(1)})
     with pytest.raises(survsim.SurvsimError, match="grows without bound"):

@@ -4,7 +4,7 @@ import pytest
 from bench_scenarios import Z, coin, desert
 
 import survsim
-from survsim.analysis.notches import knobs, notch, steps
+from survsim.analysis.knob_steps import knobs, notch, steps
 
 
 def test_each_knob_moves_one_step_and_they_are_ranked():

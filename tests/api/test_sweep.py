@@ -9,9 +9,9 @@ from bench_scenarios import coin, desert
 import survsim
 from survsim.analysis import evaluate
 from survsim.analysis.spans import listed
-from survsim.engine.plan import Plan
-from survsim.engine.shelf import Tables
-from survsim.engine.table import Table
+from survsim.engine.journey.plan import Plan
+from survsim.engine.tables.cache import Tables
+from survsim.engine.tables.table import Table
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ import pytest
 from bench_scenarios import DESERT, coin, desert
 
 import survsim
-from survsim.engine import workers
-from survsim.engine.montecarlo import BLOCK
+from survsim.engine.sampling import workers
+from survsim.engine.sampling.blocks import BLOCK
 
 LOOPBACK = {
     "n_workers": 2,

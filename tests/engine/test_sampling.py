@@ -12,13 +12,13 @@ from scipy.stats import binomtest
 
 import survsim
 from survsim.engine import acts
-from survsim.engine.kernel import Rows
-from survsim.engine.ledger import Ledger
-from survsim.engine.montecarlo import blocks, sample_tally, walk_block
-from survsim.engine.plan import Plan
-from survsim.engine.shelf import Tables
+from survsim.engine.core.kernel import Rows
+from survsim.engine.record.tally import Recorder
+from survsim.engine.sampling.blocks import blocks, sample_tally, walk_block
+from survsim.engine.journey.plan import Plan
+from survsim.engine.tables.cache import Tables
 from survsim.engine.steps import building_tables
-from survsim.engine.streams import Bits
+from survsim.engine.core.streams import Bits
 
 FALSE_ALARM = 1e-4
 DRAWS = 8_000_000
@@ -120,5 +120,5 @@ def test_runaway_counters_are_refused_after_little_work(tmp_path, monkeypatch):
 def test_a_block_is_freed_without_the_garbage_collector(rules):
     plan = Plan(survsim.example("journey").with_rules(rules).journey, Tables())
     with building_tables():
-        block = weakref.ref(walk_block(plan, Ledger(plan), 0, (0, 100)))
+        block = weakref.ref(walk_block(plan, Recorder(plan), 0, (0, 100)))
         assert block() is None

@@ -23,9 +23,9 @@ import scipy.stats
 
 import survsim
 from survsim import Dead, Duration, RuleError, Scenario
-from survsim.engine import steps
-from survsim.engine.exact import solve_tally
-from survsim.engine.shelf import Tables
+from survsim.engine.tables import steps
+from survsim.engine.exact.forward import solve_tally
+from survsim.engine.tables.cache import Tables
 from survsim.rule.guard import guarded
 from survsim.rules import catalog
 

@@ -13,13 +13,13 @@ from scipy.stats import binomtest, chi2
 import survsim
 from survsim.analysis.conformance import conform
 from survsim.engine import branches, choice, exact
-from survsim.engine.diary import Scores
-from survsim.engine.exact import solve_tally
-from survsim.engine.montecarlo import blocks, sample_tally
-from survsim.engine.plan import Plan
+from survsim.engine.record.diary import Scores
+from survsim.engine.exact.forward import solve_tally
+from survsim.engine.sampling.blocks import blocks, sample_tally
+from survsim.engine.journey.plan import Plan
 from survsim.engine.planning import plan_for
-from survsim.engine.shelf import Tables
-from survsim.engine.streams import Bits
+from survsim.engine.tables.cache import Tables
+from survsim.engine.core.streams import Bits
 from survsim.engine.throwers import AtRandom
 from survsim.notation.dice import parse_dice
 

@@ -10,7 +10,7 @@ from survsim.analysis.audit.findings import Changes, Notebook
 from survsim.analysis.audit.rations import assured, daily_need, short_amounts
 from survsim.analysis.audit.trials import Trial, Trials, Verdict
 from survsim.analysis.story.phrases import alike, amount
-from survsim.engine.stores import GRAIN
+from survsim.engine.journey.rations import GRAIN
 from survsim.notation.dice import TraitDie
 from survsim.scenario.scenario import Scenario
 

@@ -9,9 +9,9 @@ from survsim.analysis.audit.findings import Changes, Notebook
 from survsim.analysis.story.phrases import amount, listed
 from survsim.analysis.story.telling import is_ever_cut
 from survsim.analysis.transitions import endless
-from survsim.engine.reach import Reach, reach
-from survsim.engine.shelf import Tables
-from survsim.engine.stores import GRAIN
+from survsim.engine.exact.reach import Reach, reach
+from survsim.engine.journey.rations import GRAIN
+from survsim.engine.tables.cache import Tables
 from survsim.notation.names import fold
 from survsim.rule.stages import Rung
 from survsim.rule.views import Day

@@ -2,22 +2,25 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
+from survsim.analysis.audit.file_rolls import Check, checks_made
 from survsim.analysis.audit.findings import Notebook
 from survsim.analysis.differences import ROUNDING
 from survsim.analysis.percents import percents
 from survsim.analysis.story.phrases import listed
-from survsim.engine.plan import Plan
-from survsim.engine.positions import blaming
-from survsim.engine.table import Table
+from survsim.engine.journey.plan import Plan
+from survsim.engine.play.blame import blaming
+from survsim.engine.tables.table import Table
 from survsim.notation.dice import Roll, TraitDie, parse_dice
 from survsim.rule.base import HOOKS, PartyRule, Rule
 from survsim.rule.dice import Dice, Rolled, replay
 from survsim.rule.views import SCORES, Day, Who
+from survsim.rule.written.script import names_used
+from survsim.scenario.journey import Journey
 
 DICE = tuple(TraitDie(sides) for sides in (4, 6, 8, 10, 12))
 SCORE_RANGE = tuple(range(3, 21))
@@ -90,6 +93,8 @@ class Rolls:
         self.witnesses: dict[Table, Witness] = {}
         self.fields: dict[str, Sequence[Any]] = {}  # the dice and scores that a rule senses, with values to try
         self._replayed: dict[str, None] = {}
+        self._checks: list[Check] = []  # of rule files
+        self._read_by_files: set[str] = set()
 
     def watch(self, plan: Plan) -> None:
         """Call before any plan is walked on these tables: a row that is already built is never seen."""
@@ -102,19 +107,33 @@ class Rolls:
         for table, witness in self.witnesses.items():
             table.steps.rule = witness.rule
 
+    def add_files(self, journey: Journey, lines: Iterable[tuple[str, Rolled]]) -> None:
+        self._checks = list(checks_made(journey, lines))
+        self._read_by_files = {name for script in journey.links().scripts for _, name in names_used(script)}
+
     def audit(self, sheet: Mapping[str, Any]) -> None:
         candidates: dict[str, Sequence[Any]] = {name: DICE for name, one in sheet.items() if isinstance(one, TraitDie)}
         for field, values in (candidates | dict.fromkeys(SCORES, SCORE_RANGE)).items():
             dips: dict[tuple[Any, Any], dict[Dip, None]] = defaultdict(dict)
             for witness in self.witnesses.values():
-                with blaming(witness.rule):
+                with blaming(witness.rule.label):
                     for pair, dip in self._dips_in_field(witness, field, values):
                         dips[pair][dip] = None
+            for pair, dip in self._dips_in_files(field, values):
+                dips[pair][dip] = None
             self._report(field, dips)
         if not any(isinstance(values[0], TraitDie) for values in self.fields.values()):
             self._audit_fixed_dice()
         if self._replayed:
             self.notebook.tried.append(f"Each character's rolls, exactly, for every size of {listed(self._replayed)}.")
+
+    def _dips_in_files(self, field: str, values: Sequence[Any]) -> Iterator[tuple[Any, Dip]]:
+        self.fields |= {field: values} if field in self._read_by_files else {}
+        for check in self._checks:
+            if chances := check.chances(field, values):
+                self._replayed[field] = None
+                forks = [{"check": Fork(check.line, {True: chance, False: 1 - chance})} for chance in chances]
+                yield from _dips(forks, values, check.rule)  # type: ignore[arg-type]
 
     def _dips_in_field(self, witness: Witness, field: str, values: Sequence[Any]) -> Iterator[tuple[Any, Dip]]:
         if isinstance(witness.rule, PartyRule):
@@ -160,12 +179,14 @@ class Rolls:
     def _audit_fixed_dice(self) -> None:
         """Where the rule names exploding dice itself, the next smaller one should not pass more often."""
         checks: dict[tuple[str, Roll], dict[int, Rolled]] = defaultdict(dict)
+        lines = [(check.rule, check.line) for check in self._checks]
         for witness in self.witnesses.values():
-            with blaming(witness.rule):
+            with blaming(witness.rule.label):
                 logs = [dice.log for call in witness.varied_calls() for _, dice in witness.branches(call, call.reading)]
-            for one in (one for log in logs for one in log or ()):
-                if one.target is not None and not one.under and re.fullmatch(r"\d*d\d+!", str(one.dice)):
-                    checks[witness.rule.label, parse_dice(str(one.dice))].setdefault(one.target - one.plus, one)
+            lines += [(witness.rule.label, one) for log in logs for one in log or ()]
+        for rule, one in lines:
+            if one.target is not None and not one.under and re.fullmatch(r"\d*d\d+!", str(one.dice)):
+                checks[rule, parse_dice(str(one.dice))].setdefault(one.target - one.plus, one)
         for (machine, dice), by_need in checks.items():
             smaller = _smaller(dice)
             for needed, check in sorted(by_need.items()):

@@ -9,8 +9,8 @@ import numpy as np
 
 from survsim.analysis.audit.findings import Changes, Notebook
 from survsim.analysis.curves import Curves
-from survsim.engine.exact import solve_tally
-from survsim.engine.shelf import Tables
+from survsim.engine.exact.forward import solve_tally
+from survsim.engine.tables.cache import Tables
 from survsim.errors import InputError, TooLargeError
 from survsim.notation.usage import STANDARD_CHAIN
 from survsim.rule.events import Event, Rain, Resupply

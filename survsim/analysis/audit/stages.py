@@ -1,20 +1,20 @@
 """Stages that a rule names and nobody can come to."""
 
 import dis
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from types import CodeType, FunctionType, ModuleType
 
 from survsim.analysis.audit.findings import Notebook
 from survsim.analysis.story.phrases import listed
 from survsim.analysis.transitions import any_ration, endless
-from survsim.engine.plan import Plan
-from survsim.engine.reach import Move, Reach, reach
-from survsim.engine.shelf import Tables
-from survsim.engine.wiring import Joined
+from survsim.engine.exact.reach import Move, Reach, reach
+from survsim.engine.journey.plan import Plan
+from survsim.engine.tables.cache import Tables
 from survsim.rule.base import Rule
 from survsim.rule.guard import _nested
 from survsim.rule.stages import FINE, Rung, Stage
+from survsim.rule.written.script import names_used
 from survsim.scenario.journey import Journey
 
 HORIZON = 120  # days
@@ -60,10 +60,9 @@ def audit_stages(journey: Journey, met: Sequence[Move], tables: Tables, notebook
     notebook.tried.append("Every stage that a rule names, on any mix of rations and of this journey's days and events.")
     seen = {(machine, stage.name) for machine, _, stage in met}
     missing: dict[str, list[str]] = {}
-    for machine in Plan(journey, tables).machines:
-        label = machine.rule.label
-        if names := [name for name in named(machine.rule) if (label, name) not in seen]:
-            if any(label == other for other, _ in seen) and not _waits_on_others(machine, journey):
+    for label, stages, waits_on_others in _staged_rules(Plan(journey, tables)):
+        if names := [name for name in stages if (label, name) not in seen]:
+            if any(label == other for other, _ in seen) and not waits_on_others:
                 missing[label] = names
             else:
                 notebook.not_tried.append(f"{label} never came to {_quoted(names)}, but may in another scenario.")
@@ -85,13 +84,24 @@ def audit_stages(journey: Journey, met: Sequence[Move], tables: Tables, notebook
             notebook.not_tried.append(f"Too many states to settle whether {label} can come to {_quoted(names)}.")
 
 
-def _waits_on_others(machine: Joined, journey: Journey) -> bool:
-    """Whether it hears an event that the scenario lacks, or senses a store's level or another rule's track."""
-    events = [event for occasion in journey.occasions for event in occasion.events]
-    sources = machine.layout.party_sources + machine.layout.member_sources
-    return any(source.startswith(("left:", "track:")) for source in sources) or not all(
-        any(isinstance(event, kind) for event in events) for kind in machine.wiring.events
-    )
+def _staged_rules(plan: Plan) -> Iterator[tuple[str, list[str], bool]]:
+    """Each rule, its stages, and whether it hears an event that the scenario lacks, or senses a store or another's track."""
+    links, events = plan.links, [event for occasion in plan.journey.occasions for event in occasion.events]
+
+    def lacks_events(kinds: Iterable[type]) -> bool:
+        return not all(any(isinstance(event, kind) for event in events) for kind in kinds)
+
+    for machine in plan.machines:
+        sources = machine.layout.party_sources + machine.layout.member_sources
+        senses_others = any(source.kind in ("left", "track", "staged") for source in sources)
+        yield machine.rule.label, named(machine.rule), senses_others or lacks_events(machine.wiring.events)
+    for script in links.scripts:
+        by_others = {
+            name for name, changers in links.changers.items() if any(one != script.label for one, _ in changers)
+        }
+        senses_others = any(home == "store" or name in by_others for home, name in names_used(script))
+        stages = [level.stage.name for level in (*script.each.levels, *script.party.levels)]
+        yield script.label, stages, senses_others or lacks_events(one.event for one in script.clauses if one.event)
 
 
 def _quoted(names: Sequence[str]) -> str:

@@ -10,20 +10,22 @@ from survsim.analysis.audit.stages import audit_stages
 from survsim.analysis.audit.trials import Trials
 from survsim.analysis.story.phrases import listed
 from survsim.analysis.transitions import met
-from survsim.engine.diary import Scores, affordable
-from survsim.engine.plan import Plan
-from survsim.engine.shelf import Tables
+from survsim.engine.journey.plan import Plan
+from survsim.engine.record.diary import Scores
+from survsim.engine.sampling.logged import affordable, walk_logged
+from survsim.engine.tables.cache import Tables
 from survsim.scenario.journey import RATIONED
 from survsim.scenario.scenario import Scenario
 
 WANDERERS = 100  # characters who are walked to meet the rolls and stages
 
 
-def survey(scenario: Scenario, seed: int) -> Notebook:
+def survey(scenario: Scenario, seed: int, scores: Scores) -> Notebook:
     journey, tables, notebook = scenario.journey, Tables(), Notebook()
     rolls = Rolls(notebook)
     moves = met(journey, tables, WANDERERS, rolls.watch)
     rolls.look_away()
+    rolls.add_files(journey, scores.checks)
     rolls.audit({name: value for group in journey.groups for name, value in group.sheet if value is not None})
 
     stores = [name for name in reversed(RATIONED) if name in journey.stores]
@@ -54,9 +56,12 @@ def survey(scenario: Scenario, seed: int) -> Notebook:
     return notebook
 
 
-def rolls_per_day(scenario: Scenario, seed: int) -> dict[str, float]:
-    """By machine, the rolls that a whole party makes on an average day under way."""
+def rolls_made(scenario: Scenario, seed: int) -> Scores:
     plan = Plan(scenario.journey, Tables(), logged=True)
-    scores = Scores(plan, seed, affordable(plan, 500, 20))
-    scores.walk()
-    return {machine: count / scores.days for machine, count in scores.rolls().items() if count}
+    walk_logged(plan, scores := Scores(plan), seed, affordable(plan, 500, 20))
+    return scores
+
+
+def rolls_per_day(scores: Scores) -> dict[str, float]:
+    """By rule, the rolls that a whole party makes on an average day under way."""
+    return {rule: count / max(1, scores.days) for rule, count in scores.rolls.items() if count}

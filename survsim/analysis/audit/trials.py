@@ -10,8 +10,8 @@ from survsim.analysis.audit.findings import Changes
 from survsim.analysis.curves import Curves
 from survsim.analysis.evaluate import Bench
 from survsim.analysis.percents import percents
-from survsim.engine.plan import Plan
-from survsim.engine.shelf import Tables
+from survsim.engine.journey.plan import Plan
+from survsim.engine.tables.cache import Tables
 from survsim.errors import InputError
 from survsim.notation.time import DAY
 from survsim.scenario.scenario import Scenario

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from survsim.engine.codes import Portion
+from survsim.engine.core.codes import Portion
 from survsim.notation.quantities import show_volume
 from survsim.notation.text import show_amount
 from survsim.notation.time import DAY, HOUR, MINUTE
@@ -89,6 +89,8 @@ def changes(made: Sequence[Change], tracks: Mapping[str, int], stores: Iterable[
     alike: dict[str, list[str]] = defaultdict(list)  # tracks, by how they changed
     words = []
     for how, name, value in made:
+        if name.startswith("_"):  # a ruleset's own
+            continue
         if how == "add":
             added[name] += value  # type: ignore[assignment]
         elif how == "fill":

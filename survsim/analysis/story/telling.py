@@ -6,11 +6,9 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from survsim.analysis.story import phrases
-from survsim.engine.diary import Act, Arrival, Befell, Diary, Entry, Issue, Route
-from survsim.engine.travel import HALTED, SLOWED, Travel
+from survsim.engine.record.diary import Act, Arrival, Befell, Diary, Entry, Issue, Pace, Route
 from survsim.notation.time import DAY
 from survsim.rule.dice import Change, Rolled
-from survsim.rule.events import Delay
 from survsim.rule.fields import Fields
 from survsim.rule.stages import FINE, Rung, Stage
 from survsim.scenario.journey import RATIONED, Journey
@@ -45,7 +43,7 @@ def names(journey: Journey) -> list[str]:
 
 class Telling:
     def __init__(self, diary: Diary) -> None:
-        self.diary, self.journey = diary, diary.plan.journey
+        self.diary, self.journey = diary, diary.setting.journey
         self.names = names(self.journey)
         self._chance = random.Random(f"{diary.seed} {diary.party}")
         self._leg = -1
@@ -68,6 +66,8 @@ class Telling:
         match entry.what:
             case Route(leg, scene):
                 return line("leg", self._new_leg(leg)) + line("weather", self._weather(dict(scene)))
+            case Pace(speed):
+                return line("change", self._pace(speed))
             case Befell() as befell:
                 return line("event", self._event(befell))
             case Issue(portions, left):
@@ -122,34 +122,25 @@ class Telling:
         return f"{occasion.kind}{whom}{f' ({details})' if details else ''}"
 
     def _act(self, act: Act, day: int) -> tuple[str, list[str]]:
-        if isinstance(act.rule, Travel):
-            return "change", [self._pace(act)]
-        trace = act.trace
-        rolled = [one for one in trace.log if isinstance(one, Rolled)]
+        rolled = [one for one in act.log if isinstance(one, Rolled)]
         parts = [phrases.roll(one, self._chance) for one in rolled]
-        made = [one for one in trace.log if isinstance(one, Change)]
-        parts += phrases.changes(made, act.tracks, {*self.journey.stores, *RATIONED})
-        for sent in trace.sent:
-            if isinstance(sent.event, Delay) and sent.event.seconds and self.journey.by_distance:
-                lost = sent.event.seconds > 0
-                parts.append(f"The party {'loses' if lost else 'gains'} {phrases.span(abs(sent.event.seconds))}")
-        if not parts and not trace.stages:
-            parts += [f"{name} +{float(number):.6g}" for name, number in trace.counts if number > 0]
+        made = [one for one in act.log if isinstance(one, Change)]
+        parts += phrases.changes(made, dict(act.tracks), {*self.journey.stores, *RATIONED})
+        for seconds in act.delays if self.journey.by_distance else ():
+            parts += [f"The party {'loses' if seconds > 0 else 'gains'} {phrases.span(abs(seconds))}"] * bool(seconds)
+        if not parts and not act.stages:
+            parts += [f"{name} +{float(number):.6g}" for name, number in act.counts if number > 0]
         kind = "roll" if any(one.result is not None for one in rolled) else "change"
-        before = act.before
-        for _, stage in trace.stages:
+        for rule, before, stage in act.stages:
             kind = "death" if stage.rung == Rung.DEAD else "stage"
             parts.append(_became(before, stage))
-            before = self._stages[act.member, act.rule.label] = stage
+            self._stages[act.member, rule] = stage
             if stage.rung == Rung.DEAD and act.member is not None:
                 self._deaths[act.member] = (day, stage.name)
         return kind, parts
 
-    def _pace(self, act: Act) -> str:
-        paced = any(isinstance(one, Change) and one.name == "leg" for one in act.trace.log)
-        if not paced or act.tracks["leg"] == len(self.journey.legs):
-            return ""
-        speed = {HALTED: "The party halts", SLOWED: "The party slows to half pace"}.get(act.state.speed)
+    def _pace(self, share: Fraction) -> str:
+        speed = None if share == 1 else "The party slows to half pace" if share else "The party halts"
         before, self._speed = self._speed, speed
         return "" if speed == before else speed or "The party is back at its usual pace"
 

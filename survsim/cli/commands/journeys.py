@@ -190,7 +190,7 @@ def _facts(result: "Result") -> Iterator[str]:
 def _check_times(scenario: "Scenario", at: list[str] | None) -> list[Seconds] | None:
     """Read before the run, so that a slip costs no waiting."""
     from survsim.api.result import times_within
-    from survsim.scenario.tables import at_key
+    from survsim.rule.fields import at_key
 
     with at_key("--at"):
         return times_within(scenario, at) if at else None

@@ -17,7 +17,7 @@ from survsim.publish import words
 from survsim.publish.tables import percent
 
 if TYPE_CHECKING:
-    from survsim.analysis.lasting import Lasting
+    from survsim.analysis.lasting.distribution import Lasting
 
 LASTING_CHARTS = ("at least", "exactly")
 _COLUMNS = ("name", "unit", "mean", "sd", "p10", "median", "p90", "never")

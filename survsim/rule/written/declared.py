@@ -10,7 +10,8 @@ from survsim.notation.names import fold
 from survsim.rule import fields
 from survsim.rule.events import Event, Rain, Resupply
 from survsim.rule.written import nodes
-from survsim.rule.written.names import Home, Name
+from survsim.rule.written.names import Name
+from survsim.rule.written.nodes import Home
 from survsim.rule.written.reader import Reader
 
 MAX_VALUE = 1_000_000
@@ -80,10 +81,3 @@ def event_class(kind: str, counters: tuple[str, ...]) -> type[Event]:
     model: type[Event] = create_model(kind, __base__=Happening, **types)
     model.kind = kind
     return model
-
-
-class Order(Event):
-    """Carries what "everyone" or "someone" does to the characters."""
-
-    rule: str
-    number: int

@@ -58,6 +58,7 @@ class StageTable(Fields):
     rung: Literal["fine", "impaired", "down", "dead"] = "impaired"
     penalty: Expression = Field(0, description="Taken from every check, under any rule.")
     d20_penalty: Expression = Field(0, description="Taken from every d20 check, under any rule.")
+    bonus: Expression = Field(0, description="Added to every check, under any rule.")
     slowed: Expression = Field(False, description="Whether the party goes at half pace.")
     save_disadvantage: Expression = Field(False, description="Whether saves are at disadvantage, where a rule asks.")
 
@@ -74,7 +75,8 @@ def _ladder(stages: object) -> object:
             raise InputError(f'"{parts[1].strip()}" is given twice')
         table = tables[parts[1].strip()] = {"when": f"stage >= {number}"}
         for mark in filter(None, map(str.strip, (parts[2] or "").split(","))):
-            table["penalty" if mark[-1].isdigit() else "rung"] = mark
+            number_is = "bonus" if mark.startswith("+") else "penalty"
+            table[number_is if mark[-1].isdigit() else "rung"] = mark
     return tables
 
 

@@ -2,18 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from survsim.errors import InputError
 from survsim.notation.names import find, fold
 from survsim.rule.views import SCORES
 from survsim.rule.written.grammar import KEYWORDS
-from survsim.rule.written.nodes import NUMBER, TEMPERATURE, TRUTH, VOLUME, WEIGHT, WORD, Node
-
-# Where a value is kept. A "track" belongs to whoever changes it, and "roll" lasts for one roll.
-Home = Literal[
-    "character", "starting", "issue", "day", "party", "track", "store", "counter", "roll", "knob", "term", "alias"
-]
+from survsim.rule.written.nodes import NUMBER, TEMPERATURE, TRUTH, VOLUME, WEIGHT, WORD, Home, Node
 
 
 class Name(NamedTuple):
@@ -27,17 +22,19 @@ Scope = dict[str, Name]
 
 BODY = ("hp", *SCORES)
 STAGE_TRACKS = ("penalty", "d20_penalty", "slowed", "save_disadvantage")
+ILLS = ("fatigue", "exhaustion", *STAGE_TRACKS)  # the tracks on which more is worse
 STORES = {"water": VOLUME, "food": WEIGHT}
 OF_THE_ROLL = ("result", "natural", "margin")
 
 BUILT_IN: Scope = {
-    **dict.fromkeys((*BODY, "fatigue", "exhaustion", *STAGE_TRACKS), Name("character")),
+    **dict.fromkeys((*BODY, *ILLS), Name("character")),
     **{f"starting_{name}": Name("starting") for name in BODY},
     **{f"{score}_bonus": Name("alias") for score in SCORES},
     **{f"{store}{end}": Name("issue", kind) for store, kind in STORES.items() for end in ("", "_need")},
-    **{f"{store}_left": Name("day", kind) for store, kind in STORES.items()},
+    **{f"{store}_left": Name("alias", kind) for store, kind in STORES.items()},
     **{f"forage_{store}": Name("day", TRUTH) for store in STORES},
-    **dict.fromkeys(("today", "living", "standing", "party_size"), Name("day")),
+    **dict.fromkeys(("today", "party_size"), Name("day")),
+    **dict.fromkeys(("living", "standing"), Name("headcount")),
     **dict.fromkeys(("halted", "animals_lost"), Name("party")),
     **dict.fromkeys((*OF_THE_ROLL, "rolls"), Name("roll")),
     "need": Name("alias"),

@@ -3,9 +3,9 @@
 import math
 import operator
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from survsim.errors import InputError
 from survsim.notation.text import MAX_NUMBER
@@ -18,23 +18,36 @@ VOLUME, WEIGHT, TIME = "a volume", "a weight", "a duration"
 TEMPERATURE, HEIGHT, DISTANCE = "a temperature", "a height", "a distance"
 
 
-class _Fields(NamedTuple):
-    op: str  # "value", "name", "dice", "hits", "die", "if", or one of OPERATIONS
+# Where a value is kept. A "track" belongs to whoever changes it, and "roll" lasts for one roll.
+Home = Literal[
+    "character", "starting", "issue", "day", "party", "track", "store", "counter", "party counter", "headcount", "roll",
+    "knob", "term", "alias", "engine",
+]  # fmt: skip
+
+
+class Var(NamedTuple):
+    """A name, with what it is a name of. So a name that a file declares never meets one of the engine's."""
+
+    home: Home
+    name: Any
+
+
+class Poll(NamedTuple):
+    how: str  # "best", "worst", "highest", "lowest" or "total"
+    of: Var
+
+
+@dataclass(frozen=True)
+class Node:
+    op: str  # "value", "name", "poll", one of DICE, or one of OPERATIONS
     kind: str
     args: tuple["Node", ...] = ()
     value: Any = None
+    from_knob: bool = field(default=False, compare=False)  # turning a knob could change it
+    bracketed: bool = field(default=False, compare=False)
 
 
-class Node(_Fields):
-    @cached_property
-    def compiled(self) -> Callable[[Mapping[str, Any]], Any]:
-        return _compiled(self)
-
-    @cached_property
-    def is_safe(self) -> bool:
-        """Whether it has no dice, and cannot fail whatever its names stand for."""
-        is_own_safe = self.op in (*_SAFE, "and", "or", "if", "name") or (self.op == "value" and not is_rolled(self))
-        return is_own_safe and all(arg.is_safe for arg in self.args)
+DICE = ("dice", "hits", "successes", "die", "odds")
 
 
 def _divide(top: Any, bottom: Any) -> Any:
@@ -66,11 +79,15 @@ OPERATIONS: dict[str, Callable[..., Any]] = COMPARISONS | {
     "floor": math.floor,
     "ceil": math.ceil,
 }
-_SAFE = {*COMPARISONS, "+", "-", "not", "min", "max"}  # on plain values these cannot fail
+OVER, UNDER = (">=", ">"), ("<=", "<")
 
 
 def constant(value: Any, kind: str = NUMBER) -> Node:
     return Node("value", kind, value=int(value) if isinstance(value, Fraction) and value.denominator == 1 else value)
+
+
+def named(var: Var, kind: str = NUMBER) -> Node:
+    return Node("name", kind, value=var)
 
 
 ALWAYS, NEVER = constant(True, TRUTH), constant(False, TRUTH)
@@ -78,11 +95,11 @@ ALWAYS, NEVER = constant(True, TRUTH), constant(False, TRUTH)
 
 def apply(op: str, kind: str, *args: Node, value: Any = None) -> Node:
     """A node, worked out at once where it depends on nothing, so that its faults show when the file is read."""
-    node = Node(op, kind, args, value)
-    if names_in(node):
+    node = Node(op, kind, args, value, any(arg.from_knob for arg in args))
+    if not is_closed(node):
         return node
     known = evaluate(node, {})
-    return node if isinstance(known, Spread) else constant(known, kind)
+    return node if isinstance(known, Spread) else replace(constant(known, kind), from_knob=node.from_knob)
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -91,62 +108,79 @@ def walk(node: Node) -> Iterator[Node]:
         yield from walk(arg)
 
 
-def names_in(node: Node) -> set[str]:
+def names_in(node: Node) -> set[Var]:
     return {part.value for part in walk(node) if part.op == "name"}
 
 
+def replaced(node: Node, var: Var, by: Node) -> Node:
+    if node.op == "name":
+        return by if node.value == var else node
+    return replace(node, args=tuple(replaced(arg, var, by) for arg in node.args))
+
+
+def is_closed(node: Node) -> bool:
+    """Whether it has only numbers and dice."""
+    return not any(part.op in ("name", "poll") for part in walk(node))
+
+
 def is_rolled(node: Node) -> bool:
-    return any(part.op in ("dice", "hits", "die") or isinstance(part.value, Spread) for part in walk(node))
+    return any(part.op in DICE or isinstance(part.value, Spread) for part in walk(node))
 
 
-def evaluate(node: Node, values: Mapping[str, Any]) -> Any:
+def is_whole(node: Node) -> bool:
+    """Whether a plain number is sure to be a whole one."""
+    if node.kind == TRUTH or node.op in ("floor", "ceil", *DICE):
+        return True
+    if node.op in ("value", "name"):
+        return not isinstance(node.value, Fraction) and getattr(node.value, "home", "") != "roll"
+    return node.op != "/" and all(map(is_whole, node.args))
+
+
+def terms(node: Node, sign: int = 1) -> list[tuple[int, Node]]:
+    """A sum's terms, each with its sign."""
+    if node.op not in ("+", "-"):
+        return [(sign, node)]
+    return terms(node.args[0], sign) + terms(node.args[1], sign if node.op == "+" else -sign)
+
+
+def summed(signed: list[tuple[int, Node]], kind: str = NUMBER) -> Node:
+    if not signed:
+        return constant(0, kind)
+    (sign, total), *rest = signed
+    total = total if sign > 0 else Node("-", kind, (constant(0), total))
+    for sign, term in rest:
+        total = Node("+" if sign > 0 else "-", kind, (total, term))
+    return total
+
+
+def evaluate(node: Node, values: Mapping[Var, Any]) -> Any:
     """A plain value, or a `Spread` where dice decide it."""
-    return node.compiled(values)
-
-
-def _compiled(node: Node) -> Callable[[Mapping[str, Any]], Any]:
-    op, value = node.op, node.value
     if not node.args:
-        return operator.itemgetter(value) if op == "name" else lambda values: value
-    first, *rest = [arg.compiled for arg in node.args]
-    if op in _SAFE and len(rest) == 1 and not is_rolled(node):
-        operation, second = OPERATIONS[op], rest[0]
-        return lambda values: operation(first(values), second(values))
-    if op == "if" and not is_rolled(node.args[0]):
-        one, other = rest
-        return lambda values: one(values) if first(values) else other(values)
-    if not names_in(node):  # dice
-        dice = operate(node, first({}), *[part({}) for part in rest])
-        return lambda values: dice
-    known_result = lru_cache(maxsize=256, typed=True)(partial(operate, node))
-
-    def general(values: Mapping[str, Any]) -> Any:
-        known = first(values)
-        if op == "if" and type(known) is not Spread:
-            return rest[0 if known else 1](values)
-        if op in ("and", "or") and type(known) is not Spread:
-            return rest[0](values) if bool(known) == (op == "and") else bool(known)
-        return known_result(known, *[part(values) for part in rest])
-
-    return general
-
-
-def operate(node: Node, *args: Any) -> Any:
-    """The node's value, given those of its arguments."""
+        return values[node.value] if node.op == "name" else node.value
+    first, rest = evaluate(node.args[0], values), node.args[1:]
+    if node.op == "if" and not isinstance(first, Spread):
+        return evaluate(rest[0 if first else 1], values)
+    if node.op in ("and", "or") and not isinstance(first, Spread):
+        return evaluate(rest[0], values) if bool(first) == (node.op == "and") else bool(first)
     try:
-        return _operate(node, *args)
+        return operate(node, first, *(evaluate(arg, values) for arg in rest))
     except OverflowError:
         raise InputError(ENDLESS) from None
 
 
-def _operate(node: Node, *args: Any) -> Any:
+def operate(node: Node, *args: Any) -> Any:
+    """The node's value, given those of its arguments."""
     op = node.op
     if op == "die":
         return Spread.shifted(handful(1, args[0].sides, node.value), args[0].plus)  # type: ignore[arg-type]
-    if op in ("dice", "hits"):
-        if args[1] < 1 and node.args[1].op != "value":  # a die that has shrunk to nothing
+    if op in ("dice", "hits", "successes"):
+        dice, sides = math.floor(args[0]), math.floor(args[1])
+        if sides < 1 and node.args[1].op != "value":  # a die that has shrunk to nothing
             return 0
-        return (handful if op == "dice" else hits)(math.floor(args[0]), math.floor(args[1]), node.value)
+        if op == "successes":
+            succeeds = COMPARISONS[node.value]
+            return hits(dice, sides, frozenset(face for face in range(1, sides + 1) if succeeds(face, args[2])))
+        return (handful if op == "dice" else hits)(dice, sides, node.value)
     rolled = [isinstance(arg, Spread) for arg in args]
     if op in "+-" and rolled == [True, False]:
         return args[0].shifted(args[1] if op == "+" else -args[1])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -10,10 +11,24 @@ from survsim.notation import quantities
 from survsim.notation.dice import MAX_SIDES
 from survsim.notation.names import find, match
 from survsim.notation.time import parse_duration
+from survsim.rule.views import behind
 from survsim.rule.written import nodes
 from survsim.rule.written.grammar import Tree, parse
-from survsim.rule.written.names import Scope
-from survsim.rule.written.nodes import DIE, NUMBER, TEMPERATURE, TRUTH, WORD, Node, apply, constant, is_rolled
+from survsim.rule.written.names import STORES, Scope
+from survsim.rule.written.nodes import (
+    DIE,
+    NUMBER,
+    TEMPERATURE,
+    TRUTH,
+    WORD,
+    Node,
+    Poll,
+    Var,
+    apply,
+    constant,
+    is_rolled,
+    named,
+)
 from survsim.rule.written.spread import Spread, spread
 
 _MEASURES: dict[str, tuple[Callable[[str], Any], str]] = {
@@ -66,7 +81,7 @@ def as_kind(node: Node, kind: str) -> Node:
     if (node.kind, kind) == (NUMBER, TRUTH):
         return apply("!=", TRUTH, node, constant(0))
     if node == constant(0) and kind in _MEASURES and kind != TEMPERATURE:
-        return constant(0, kind)
+        return replace(node, kind=kind)
     example = f', such as "{_MEASURES[kind][1]}",' if kind in _MEASURES else ""
     raise InputError(f"expected {kind}{example} and found {node.kind}.")
 
@@ -74,8 +89,9 @@ def as_kind(node: Node, kind: str) -> Node:
 class Reader:
     """Each method with a leading underscore and a tree's children for arguments reads one rule of the grammar."""
 
-    def __init__(self, scope: Scope, of_party: bool = False) -> None:
-        self.scope, self.of_party = scope, of_party
+    def __init__(self, scope: Scope, of_party: bool = False, characters: "Reader | None" = None) -> None:
+        """`characters` reads the names in a poll."""
+        self.scope, self.of_party, self.characters = scope, of_party, characters or self
         self.knobs_used: set[str] = set()
         self._need = "water_need"
 
@@ -113,6 +129,8 @@ class Reader:
             return node
         if name == "need":
             return self._name(self._need)
+        if home == "alias" and (store := name.removesuffix("_left")) in STORES:
+            return named(Var("store", store), kind)
         if self.of_party and home in ("character", "starting", "alias", "issue"):
             advice = (
                 "water_left or food_left" if home == "issue" else f'"best {name}", "worst {name}" or "total {name}"'
@@ -121,7 +139,7 @@ class Reader:
         if home == "alias":
             above_ten = apply("-", NUMBER, self._name(name.removesuffix("_bonus")), constant(10))
             return apply("floor", NUMBER, apply("/", NUMBER, above_ten, constant(2)))
-        node = Node("name", kind, value=name)
+        node = named(Var(home, name.removeprefix("starting_") if home == "starting" else name), kind)
         return Node("die", NUMBER, (node,), marks) if kind == DIE else node
 
     def _aces(self, token: str) -> Node:
@@ -131,15 +149,16 @@ class Reader:
         return apply(node.op, NUMBER, *node.args, value=f"{node.value}!") if node.op == "dice" else node
 
     def _poll(self, how: str, token: str) -> Node:
-        homes = ("character", "alias", "track")
-        pollable = [
-            name for name, it in self.scope.items() if it.home in homes and it.kind == NUMBER and name != "need"
-        ]
-        return Node("name", NUMBER, value=f"{how} {match(str(token), pollable, 'score or track')}")
+        scope, homes = self.characters.scope, ("character", "alias", "track", "counter")
+        pollable = [name for name, it in scope.items() if it.home in homes and it.kind == NUMBER and name != "need"]
+        name = match(str(token), pollable, "score or track")
+        subject = behind(name) if scope[name].home == "alias" else name
+        poll = Poll(str(how), Var(scope[subject].home, subject))
+        return Node("poll", NUMBER, (self.characters._name(name),), poll)
 
     def _group(self, tree: Tree, close: str) -> Node:
         _no_marks(close)
-        return self.node(tree)
+        return replace(self.node(tree), bracketed=True)
 
     def _call(self, token: str, *rest: Tree) -> Node:
         _no_marks(rest[-1])
@@ -188,11 +207,15 @@ class Reader:
         return apply("hits", NUMBER, *dice.args, value=faces)
 
     def _measure(self, tree: Tree, unit: str, sign: int = 1) -> Node:
+        word = tree.children[0] if tree.data == "name" else ""
+        if word in ("highest", "lowest") and word not in self.scope:  # "highest hp" parses as "2 pints" does
+            poll = self._poll(word, unit)
+            return poll if sign > 0 else apply("-", NUMBER, constant(0), poll)
         if (meant := find(str(unit), self.scope)) and unit not in _UNITS:
             raise InputError(f'a sign is missing before "{meant}".')
         amount = apply("*", NUMBER, as_kind(self.node(tree), NUMBER), constant(sign))
         if amount.op == "value" and not is_rolled(amount):
-            return measure(str(amount.value), unit)
+            return replace(measure(str(amount.value), unit), from_knob=amount.from_knob)
         zero, one = measure("0", unit), measure("1", unit)
         return apply("+", one.kind, apply("*", one.kind, amount, constant(one.value - zero.value)), zero)
 
@@ -223,10 +246,11 @@ class Reader:
         self._need = "food_need" if words & {"food", "food_left"} else "water_need"
         left = self.node(one)
         if left.kind == WORD and left.op == "name":
-            choices = self.scope[left.value].choices
+            name = left.value.name
+            choices = self.scope[name].choices
             if op not in ("==", "!=") or other.data not in ("name", "words"):
-                raise InputError(f'"{left.value}" is a word. Write it like "{left.value} is {choices[-1]}".')
-            return apply(op, TRUTH, left, constant(match(other.children[0].strip("\"'"), choices, left.value), WORD))
+                raise InputError(f'"{name}" is a word. Write it like "{name} is {choices[-1]}".')
+            return apply(op, TRUTH, left, constant(match(other.children[0].strip("\"'"), choices, name), WORD))
         sides = _alike(left, self.node(other))
         self._need = "water_need"
         return apply(op, TRUTH, *sides)
@@ -256,7 +280,7 @@ class Reader:
 def _alike(*amounts: Node) -> list[Node]:
     """Amounts of one kind. A condition counts as 1 or 0."""
     kind = next((node.kind for node in amounts if node.kind in _MEASURES), NUMBER)
-    return [as_kind(node, kind)._replace(kind=kind) for node in amounts]
+    return [replace(as_kind(node, kind), kind=kind) for node in amounts]
 
 
 def _no_marks(close: str) -> None:

@@ -39,22 +39,6 @@ class Spread:
         """The dice alone."""
         return Spread(self.text, self.table)
 
-    @cached_property
-    def is_whole(self) -> bool:
-        return all(isinstance(value, int) for value in self._odds)
-
-    @cached_property
-    def totals(self) -> tuple[Any, ...]:
-        return tuple(self._odds)
-
-    @cached_property
-    def chances(self) -> tuple[float, ...]:
-        return tuple(self._odds.values())
-
-    @cached_property
-    def is_run(self) -> bool:
-        return self.is_whole and self.totals[-1] - self.totals[0] == len(self.totals) - 1
-
     def at_least(self, total: Any, /) -> float:
         return _at_least(self, total - self.plus)
 

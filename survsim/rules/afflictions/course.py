@@ -71,7 +71,7 @@ class Affliction(Rule):
     @property
     def dose_tracks(self) -> tuple[str, str]:
         """Whether a character wants a dose, and how urgently."""
-        return f"{fold(self.name)}_untreated", f"{fold(self.name)}_urgency"
+        return f"_{fold(self.name)}_untreated", f"_{fold(self.name)}_urgency"
 
     def wiring(self) -> Wiring:
         events: tuple[type[Event], ...] = (*self.events, Care, Dose) if self.dosed else (*self.events, Care)

@@ -44,14 +44,14 @@ class Forage(Rule):
     may_pass_out: bool
 
     def wiring(self) -> Wiring:
-        passed_out = ("passed_out",) * self.may_pass_out
+        passed_out = ("_passed_out",) * self.may_pass_out
         reads = ("forage_water", "down", "fatigue", "penalty", *passed_out)
         return super().wiring()._replace(reads=reads, changes=("water", *passed_out))
 
     def sense(self, who: Who, day: Day) -> Forager | None:
         if not day.forage_water:
             return None
-        able = not who.down and not (self.may_pass_out and who.passed_out)
+        able = not who.down and not (self.may_pass_out and who._passed_out)
         return Forager(Trait(who.survival, who.wild_card), self.target + who.fatigue + who.penalty, able)
 
     def dawn(self, state: tuple[()], forager: Forager, dice: Dice) -> tuple[()]:
@@ -60,7 +60,7 @@ class Forage(Rule):
             dice.add("water", pints)
             dice.count("pints foraged", pints)
         elif self.may_pass_out:
-            dice.set("passed_out", 0)
+            dice.set("_passed_out", 0)
         return state
 
 
@@ -73,8 +73,8 @@ class Succored(Rule):
     """Succor lifts a level of Fatigue, at -2 for each earlier try on the same character. It cannot reach the spiral."""
 
     called = "deadlands succor"
-    reads = ("fatigue", "spiralling")
-    changes = ("fatigue", "treatable")
+    reads = ("fatigue", "_spiralling")
+    changes = ("fatigue", "_treatable")
     events = (Succor,)
     watchful = False
 
@@ -82,10 +82,10 @@ class Succored(Rule):
         tries: int = 0
 
     def sense(self, who: Who, day: Day) -> int:
-        return 0 if who.spiralling else int(min(who.fatigue, INCAPACITATED))
+        return 0 if who._spiralling else int(min(who.fatigue, INCAPACITATED))
 
     def dawn(self, state: State, levels: int, dice: Dice) -> State:
-        dice.set("treatable", levels)
+        dice.set("_treatable", levels)
         return state
 
     def befall(self, state: State, levels: int, succor: Succor, dice: Dice) -> State:
@@ -94,7 +94,7 @@ class Succored(Rule):
         if roll(dice, succor.skill, succor.plus - 2 * state.tries, 0, "Succor"):
             dice.count("levels lifted by Succor")
             dice.add("fatigue", -1)
-            dice.set("treatable", levels - 1)
+            dice.set("_treatable", levels - 1)
         return self.State(min(state.tries + 1, MOST_TRIES))
 
 
@@ -117,7 +117,7 @@ class Powers(Rule):
 
     def wiring(self) -> Wiring:
         chips = ("fate_chips",) * self.spends_chips
-        reads = ("down", "fatigue", "penalty", "total treatable", "fate_chips")
+        reads = ("down", "fatigue", "penalty", "total _treatable", "fate_chips")
         return super().wiring()._replace(reads=reads, changes=("water", *chips))
 
     def sense(self, who: Who, day: Day) -> Caster | None:
@@ -126,7 +126,7 @@ class Powers(Rule):
 
         if who.down:
             return None
-        succor = skill(who.succor) if day.total("treatable") else None
+        succor = skill(who.succor) if day.total("_treatable") else None
         chips = who.fate_chips * self.spends_chips
         return Caster(
             succor, skill(who.call_rain), skill(who.conjure), who.power_points, -who.fatigue - who.penalty, chips
@@ -136,7 +136,7 @@ class Powers(Rule):
         knobs, points = self.knobs, caster.points
         if caster.succor and points >= knobs.succor_cost:
             points -= knobs.succor_cost
-            dice.send(Succor(skill=caster.succor, plus=caster.plus), to=1, prefer="treatable")
+            dice.send(Succor(skill=caster.succor, plus=caster.plus), to=1, prefer="_treatable")
         if caster.rain and points >= knobs.rain_cost:
             points -= knobs.rain_cost
             if roll(dice, caster.rain, caster.plus, caster.chips, "Calling rain", knobs.rain_target):

@@ -70,8 +70,8 @@ class Thirst(Rule):
         return wiring._replace(
             reads=("water", "temperature", "activity", "fatigue", "penalty", *chips, *company),
             changes=("fatigue", *chips, *("water",) * (dire and self.can_run_out))
-            + ("passed_out",) * (dire and self.forages)
-            + ("spiralling",) * self.has_succor,
+            + ("_passed_out",) * (dire and self.forages)
+            + ("_spiralling",) * self.has_succor,
             hooks=wiring.hooks if self.has_succor else wiring.hooks - {"dawn"},
         )
 
@@ -101,7 +101,7 @@ class Thirst(Rule):
         return SPIRAL if state.spiral else STAGES[today.fatigue]
 
     def dawn(self, state: Body, today: Today, dice: Dice) -> Body:
-        dice.set("spiralling", int(state.spiral > 0))
+        dice.set("_spiralling", int(state.spiral > 0))
         return state
 
     def morning(self, state: Body, today: Today, dice: Dice) -> Body:
@@ -183,7 +183,7 @@ class Thirst(Rule):
         dice.count(f"dire: {result}")
         dice.count(f"hours of {result}", MEAN_HOURS.get(result, 0))
         if result == "collapse" and self.forages:
-            dice.set("passed_out", 1)
+            dice.set("_passed_out", 1)
         if not today.helpless:
             self._act_out(result, today.alone, dice)
         return state._replace(

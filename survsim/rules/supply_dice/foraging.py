@@ -10,7 +10,7 @@ from survsim.rule.views import Day, Who
 from survsim.rules.supply_dice.knobs import Knobs
 from survsim.rules.supply_dice.starving import AT_DISADVANTAGE
 
-FORAGER_READS = ("wis", "down", "penalty", "d20_penalty", "too_starved", "foraging")
+FORAGER_READS = ("wis", "down", "penalty", "d20_penalty", "_too_starved", "_foraging")
 
 
 class Found(Event):
@@ -28,12 +28,12 @@ class Search(NamedTuple):
 
 
 def search(who: Who, day: Day) -> Search:
-    if who.down or not (day.oasis or day.foraging):
+    if who.down or not (day.oasis or day._foraging):
         return Search()
     if day.oasis:
         return Search("oasis")
     plus = who.wis_bonus + who.forage_bonus - who.penalty - who.d20_penalty
-    return Search("wild", plus, bool(who.too_starved), day.finds, day.large_finds)
+    return Search("wild", plus, bool(who._too_starved), day.finds, day.large_finds)
 
 
 def gather(knobs: Knobs, week: Search, dice: Dice) -> tuple[int, ...]:

@@ -46,17 +46,17 @@ class March(PartyRule):
         return self.knobs.every
 
     def wiring(self) -> Wiring:
-        empty = "out_of_supplies" if self.knobs.stashes == "pooled" else "total out_of_supplies"
-        reads = ("rest", "foraging", "halted", *self.forages, *(empty,) * bool(self.forages))
-        changes = ("foraging", *("halted",) * self.by_distance) * bool(self.forages)
+        empty = "_out_of_supplies" if self.knobs.stashes == "pooled" else "total _out_of_supplies"
+        reads = ("rest", "_foraging", "halted", *self.forages, *(empty,) * bool(self.forages))
+        changes = ("_foraging", *("halted",) * self.by_distance) * bool(self.forages)
         return super().wiring()._replace(reads=reads, changes=changes)
 
     def sense(self, party: Party, day: Day) -> Way:
         must_forage = any(getattr(day, key) for key in self.forages) and not day.oasis
         if must_forage:
             pooled = self.knobs.stashes == "pooled"
-            must_forage = bool(party.out_of_supplies if pooled else party.total("out_of_supplies"))
-        return Way(speed(day, self.by_distance, party.halted or party.foraging), must_forage)
+            must_forage = bool(party._out_of_supplies if pooled else party.total("_out_of_supplies"))
+        return Way(speed(day, self.by_distance, party.halted or party._foraging), must_forage)
 
     def wake(self, camp: Camp, way: Way, dice: Dice) -> Camp:
         """Foraging begins only as a week does, and ends early if supplies turn up."""

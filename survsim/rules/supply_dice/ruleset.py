@@ -48,7 +48,7 @@ class SupplyDice(Knobs):
 
         keeper: dict[str, Any] = {"knobs": self, "chain": chain, "carried": carried, "signals": forages}
         keeper |= {"by_distance": setup.by_distance, "converted": convertible(setup)}
-        marks = ("slowed",) * setup.by_distance + ("too_starved",) * forages
+        marks = ("slowed",) * setup.by_distance + ("_too_starved",) * forages
         parts: list[Rule]
         if self.stashes == "separate":
             parts = [Stash(**keeper, marks=marks, gathers=forages or has_oasis, shares=setup.has(Resupply))]

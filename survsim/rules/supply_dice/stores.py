@@ -42,16 +42,16 @@ class Keeper(Rule):
 
     def wiring(self) -> Wiring:
         wiring = super().wiring()
-        reads = ("foraging", "halted", "rest", "supplies_carried", *(f"{store}_carried" for store in self.converted))
+        reads = ("_foraging", "halted", "rest", "supplies_carried", *(f"{store}_carried" for store in self.converted))
         return wiring._replace(
             reads=(*(wiring.reads or ()), *reads),
-            changes=(*wiring.changes, *("out_of_supplies",) * self.signals),
+            changes=(*wiring.changes, *("_out_of_supplies",) * self.signals),
             keeps=None if self.carried is None else "supplies",
             hooks=wiring.hooks if self.signals else wiring.hooks - {"wake"},
         )
 
     def week(self, day: Day, living: int) -> Week:
-        plus = self.knobs.haste_bonus * speed(day, self.by_distance, day.halted or day.foraging)
+        plus = self.knobs.haste_bonus * speed(day, self.by_distance, day.halted or day._foraging)
         return Week(living, plus, day.supplies_ration == "none")
 
     def feed(self, store: Store, mouths: int, week: Week, dice: Dice) -> tuple[Store, int]:
@@ -86,7 +86,7 @@ class Keeper(Rule):
 
     def signal(self, store: Store, dice: Dice) -> Store:
         if self.signals:
-            dice.set("out_of_supplies", int(not any(store)))
+            dice.set("_out_of_supplies", int(not any(store)))
         return store
 
 

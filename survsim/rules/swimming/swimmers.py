@@ -11,7 +11,7 @@ from survsim.rules.swimming.knobs import Knobs, Swim
 from survsim.rules.swimming.water import Body, Crossing, Progress, Swimmer, endings
 
 # Tracks by which the events of a rescue find the right character.
-NEED, FITNESS = "need_of_rescue", "fitness_to_rescue"
+NEED, FITNESS = "_need_of_rescue", "_fitness_to_rescue"
 WAITING, CALLING = 1, 2
 
 

@@ -69,7 +69,7 @@ class Finding(PartyRule):
             .wiring()
             ._replace(
                 reads=("source", "forage_water", "temperature", "best desert_survival"),
-                changes=("water", "water_taint"),
+                changes=("water", "_water_taint"),
                 events=(Rain, Resupply, MadeWater) * self.keeps_taint,
             )
         )
@@ -94,7 +94,7 @@ class Finding(PartyRule):
 
     def dawn(self, state: tuple[()], prospects: Prospects, dice: Dice) -> tuple[()]:
         if not self.keeps_taint:
-            dice.set("water_taint", CLEAN)
+            dice.set("_water_taint", CLEAN)
         if water := prospects.source or self._look(prospects, dice):
             _take(water, dice)
         return state
@@ -102,7 +102,7 @@ class Finding(PartyRule):
     def befall(self, state: tuple[()], prospects: Prospects, event: Event, dice: Dice) -> tuple[()]:
         """The store is as clean as the last water that went into it."""
         if not isinstance(event, Resupply) or event.water is not None:
-            dice.set("water_taint", CLEAN)
+            dice.set("_water_taint", CLEAN)
         return state
 
     def _water(self, day: Day, chance: Fraction) -> Water:
@@ -146,7 +146,7 @@ def _take(water: Water, dice: Dice) -> None:
     tainted = dice.chance(water.taint_chance, "The water is tainted" * bool(water.taint_chance))
     if tainted and boil.minutes:
         tainted = not dice.chance(boil.cures, "Boiling makes it safe")
-    dice.set("water_taint", water.taint if tainted else CLEAN)
+    dice.set("_water_taint", water.taint if tainted else CLEAN)
     if water.pints is None:
         dice.provide("water")
         dice.fill("water", boil.kept)

@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from survsim.notation.time import DAY, HOUR
-from survsim.rule.base import Rule
+from survsim.rule.base import Rule, Wiring
 from survsim.rule.dice import Dice
 from survsim.rule.stages import FINE, Rung, Stage
 from survsim.rule.views import Day, Who
@@ -61,6 +61,9 @@ class Privation(Rule):
     clocks = ("thirst", "hunger", "waste")
 
     knobs: Knobs
+
+    def wiring(self) -> Wiring:
+        return super().wiring()._replace(dies_at=self.knobs.dies_at)
 
     def sense(self, who: Who, day: Day) -> Today:
         knobs = self.knobs

@@ -28,15 +28,15 @@ class Sickness(Rule):
     has_aftermath: bool
 
     def wiring(self) -> Wiring:
-        changes = ("drank_taint",) * self.has_aftermath
-        return super().wiring()._replace(reads=("water", "water_taint"), changes=changes)
+        changes = ("_drank_taint",) * self.has_aftermath
+        return super().wiring()._replace(reads=("water", "_water_taint"), changes=changes)
 
     def sense(self, who: Who, day: Day) -> int:
-        return int(day.water_taint) if day.water else CLEAN
+        return int(day._water_taint) if day.water else CLEAN
 
     def morning(self, state: Gut, taint: int, dice: Dice) -> Gut:
         if self.has_aftermath:
-            dice.set("drank_taint", taint)
+            dice.set("_drank_taint", taint)
         if not taint:
             return state
         dice.count("tainted drinks")
@@ -55,13 +55,13 @@ class Aftermath(PartyRule):
     """Sends the scenario's own event after a tainted drink. The whole party drinks from the same store."""
 
     called = "wsg aftermath"
-    reads = ("total drank_taint", "water_taint")
+    reads = ("total _drank_taint", "_water_taint")
 
     after_mild: tuple[Event, ...]
     after_severe: tuple[Event, ...]
 
     def sense(self, party: Party, day: Day) -> int:
-        return int(day.water_taint) if party.total("drank_taint") else CLEAN
+        return int(day._water_taint) if party.total("_drank_taint") else CLEAN
 
     def morning(self, state: tuple[()], taint: int, dice: Dice) -> tuple[()]:
         for event in ((), self.after_mild, self.after_severe)[taint]:

@@ -1,0 +1,49 @@
+"""The odds of a rule file's checks, as one field of the sheet is varied."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from survsim.errors import InputError
+from survsim.rule.dice import Rolled
+from survsim.rule.written.nodes import Node, Var, evaluate, is_rolled, names_in, summed, terms, walk
+from survsim.rule.written.script import Clause
+from survsim.rule.written.spread import Spread
+from survsim.scenario.journey import Journey
+
+
+class Check(NamedTuple):
+    """A part's check, as it was once made in play."""
+
+    rule: str
+    roll: Node
+    line: Rolled
+    values: dict[Var, Any]  # the first character's at the start
+
+    def chances(self, field: str, values: Sequence[Any]) -> list[float]:
+        """Of passing, with each value in place of the character's own. None of them where it makes no difference."""
+        var, line = Var("character", field), self.line
+        if var not in names_in(self.roll) or any(part.op == "poll" for part in walk(self.roll)):
+            return []
+        signed = terms(Node("-", self.roll.kind, self.roll.args))
+        dice, rest = (summed([term for term in signed if is_rolled(term[1]) == rolled]) for rolled in (True, False))
+        chances = []
+        with suppress(InputError):
+            for value in values:
+                given = self.values | {var: value}
+                shift, fall = evaluate(rest, given) - evaluate(rest, self.values), evaluate(dice, given)
+                odds = fall.odds() if isinstance(fall, Spread) else {fall: 1.0}
+                chances.append(sum(chance for total, chance in odds.items() if line.passes(total + shift)))
+        return chances if len(chances) == len(values) else []
+
+
+def checks_made(journey: Journey, lines: Iterable[tuple[str, Rolled]]) -> Iterator[Check]:
+    clauses: dict[tuple[str, str], Clause] = {
+        (script.label, clause.name): clause for script in journey.links().scripts for clause in script.clauses
+    }
+    known = defaultdict(Fraction, journey.groups[0].sheet + journey.legs[0].weather[0][0])
+    for rule, line in lines:
+        if (clause := clauses.get((rule, line.label))) and clause.roll and clause.has_target:
+            yield Check(rule, clause.roll, line, {var: known[var.name] for var in names_in(clause.roll)})

@@ -1,0 +1,200 @@
+"""Compiles a rule file for one journey, and works out what each of its routines looks at and changes."""
+
+from collections.abc import Callable, Hashable, Iterator
+from functools import cached_property, partial, reduce
+from operator import or_
+from typing import NamedTuple
+
+from survsim.engine.compiled import stages
+from survsim.engine.compiled.acts import BEGUN, CHOSEN, SENDING, Part, Step, Stretch, steps_of
+from survsim.engine.compiled.code import Code
+from survsim.engine.compiled.program import Program
+from survsim.engine.compiled.routine import Routine, Routines
+from survsim.engine.compiled.senses import Sense
+from survsim.engine.core.setting import Setting
+from survsim.engine.core.state import DEATH, NEVER, OWED, RUNG, Slot
+from survsim.engine.play.player import Footprint
+from survsim.rule.events import Event
+from survsim.rule.stages import Rung
+from survsim.rule.written.script import Script
+
+Build = Callable[[Code], None]
+
+
+class Piece(NamedTuple):
+    """A routine that can be compiled again for other ranges."""
+
+    key: Hashable
+    purpose: str  # names its random stream
+    build: Build
+    footprint: Footprint
+    may_roll: bool
+    reports: bool  # counts, or the lines of a story
+    takes: frozenset[Slot]  # the locals that earlier steps must leave it
+    leaves: frozenset[Slot] = frozenset()
+
+
+class Sending(NamedTuple):
+    """What follows a step that ends in "everyone" or "someone"."""
+
+    to_everyone: bool
+    piece: Piece
+
+
+class Compiled:
+    def __init__(self, script: Script, setting: Setting, routines: Routines, alone: bool = False) -> None:
+        self.program, self.routines, self.label = Program(script, setting, alone), routines, script.label
+        program, self.clauses = self.program, self.program.script.clauses
+        self.sides = [of_party for of_party in (False, True) if program.has_stages(of_party)]
+        self.first_columns = self._declare()
+        self._footprints: list[Footprint] = []
+        self.starts = {
+            of_party: self._piece(("start", of_party), partial(stages.start, program=program, of_party=of_party))
+            for of_party in (True, False)
+            if program.script.side(of_party).start
+        }
+        self.judges = {of_party: self._judge(of_party) for of_party in self.sides}
+        self.watches = [self._of_part(number, "watch", Part.watch) for number in range(len(self.clauses))]
+        self.follows = [self._of_part(number, "follow", Part.follow) for number in range(len(self.clauses))]
+        self.acts = {
+            (number, act): self._act(number, act)
+            for number, clause in enumerate(self.clauses)
+            for act, has in (
+                ("tick", clause.acts),
+                ("onset", program.begins_with_an_act(clause)),
+                ("first tick", program.may_act_at_once(clause)),
+            )
+            if has
+        }
+        self._hearing: dict[tuple[int, Event], Piece] = {}
+        for number, clause in enumerate(self.clauses):
+            for event in [clause.event()] if clause.event else []:
+                self.hearing(number, event)
+        self.first_columns |= {
+            program.slot("sensed", index, it): 0 for index in program.sensed.values() for it in ("top", "bottom")
+        }
+        self.senses: dict[Sense, list[tuple[int, bool]]] = {}
+        by_node = {sensed.node: Sense(program, routines, sensed.node) for sensed in program.sensed}
+        for sensed, index in program.sensed.items():
+            self.senses.setdefault(by_node[sensed.node], []).append((index, sensed.is_judged))
+
+    @cached_property
+    def uses(self) -> frozenset[Slot]:
+        """All that it looks at or changes."""
+        return frozenset[Slot]().union(*(one.watches | one.writes for one in self._footprints))
+
+    @cached_property
+    def changes_on_judging(self) -> bool:
+        return bool(self.program.staged() or any(act == "onset" for _, act in self.acts))
+
+    @property
+    def minds_the_party(self) -> bool:
+        has_party = any(self.program.script.party) or any(clause.of_party for clause in self.clauses)
+        return has_party or any(one.shares or one.reaches_others for one in self._footprints) or any(self._sendings())
+
+    def acts_of_members(self) -> Iterator[Footprint]:
+        """The acts that several characters may take at one moment."""
+        yield from (self.footprint(number, act) for number, act in self.acts if not self.clauses[number].of_party)
+        yield from (
+            piece.footprint for (number, _), piece in self._hearing.items() if not self.clauses[number].of_party
+        )
+        for (number, act), steps in self.acts.items():
+            for sending in (sending for _, sending in steps if sending and sending.to_everyone):
+                yield sending.piece.footprint | self.footprint(number, act)._replace(reaches_others=False)
+
+    def _sendings(self) -> Iterator[Sending]:
+        return (sending for steps in self.acts.values() for _, sending in steps if sending)
+
+    def routine(self, piece: Piece) -> Routine:
+        routine = self.routines.known.get(piece.key)
+        if routine is None:
+            piece.build(code := Code(self.routines))
+            routine = self.routines.known[piece.key] = code.finish(piece.leaves)
+        return routine
+
+    def hearing(self, number: int, event: Event) -> Piece:
+        if (number, event) not in self._hearing:
+            self._hearing[number, event] = self._of_part(number, ("hear", len(self._hearing)), Part.hear, event)
+        return self._hearing[number, event]
+
+    def _declare(self) -> dict[Slot, int]:
+        """Its own columns with their first values. A range to begin with saves compiling again at once."""
+        program, hold = self.program, self.routines.hold
+        ranges = {program.slot_of(var): 15 for var in program.kept if program.slot_of(var).field == "counters"}
+        ranges |= {program.slot("harmed", name): 1 for name in program.dies_at}
+        ranges |= {slot: 15 for _, slot in program.staged()}
+        for of_party in self.sides:
+            ranges |= {program.slot(name, of_party): program.number(of_party, -1) for name in ("stage", "ending")}
+        for number, clause in enumerate(self.clauses):
+            ranges[program.slot("phase", number)] = 3 if program.begins_with_an_act(clause) else 1
+            ranges[program.slot("rolls", number)] = int(min(program.most_rolls[number], 15))
+        for slot, most in (ranges | dict.fromkeys((CHOSEN, SENDING, BEGUN), 1)).items():
+            hold(slot, 0, most)
+        clocks = [program.clock(number) for number, clause in enumerate(self.clauses) if clause.acts]
+        self.routines.ranges |= dict.fromkeys(clocks, (0, NEVER))
+        return dict.fromkeys(ranges, 0) | dict.fromkeys(clocks, NEVER)
+
+    def _piece(self, key: Hashable, build: Build, purpose: str = "") -> Piece:
+        """It is built once now, which finds what it senses and sends."""
+        build(code := Code(self.routines))
+        is_shared = any(slot.field == "stores" or self.program.is_party_track(slot) for slot in code.writes)
+        footprint = Footprint(
+            frozenset(code.reads), frozenset(code.shares), frozenset(code.writes), is_shared or OWED in code.writes
+        )
+        self._footprints.append(footprint)
+        return Piece(
+            (self.label, key),
+            f"{self.label} {purpose or key}",
+            build,
+            footprint,
+            code.may_roll,
+            code.reports,
+            code.locals_loaded,
+        )
+
+    def _of_part(self, number: int, key: Hashable, method: Callable[..., None], *arguments: object) -> Piece:
+        def build(code: Code) -> None:
+            method(Part(code, self.program, number), *arguments)
+
+        return self._piece((number, key), build, f"{self.clauses[number].name} {key}")
+
+    def _judge(self, of_party: bool) -> Piece:
+        piece = self._piece(("judge", of_party), partial(stages.judge, program=self.program, of_party=of_party))
+        rungs = {one.stage.rung for one in self.program.standings[of_party] if not of_party}
+        writes = {self.program.slot("stage", of_party), *[DEATH] * (Rung.DEAD in rungs), *[RUNG] * (Rung.DOWN in rungs)}
+        writes |= {Slot("tracks", slot.key[0]) for _, slot in self.program.staged() if not of_party}  # type: ignore[index]
+        return piece._replace(footprint=piece.footprint._replace(writes=frozenset(writes), reaches_others=of_party))
+
+    def _act(self, number: int, act: str) -> list[tuple[Piece, Sending | None]]:
+        steps, pieces = steps_of(self.clauses[number], act), []
+        needed = frozenset([BEGUN] if self.program.may_act_at_once(self.clauses[number]) else [])
+        for index, actions in reversed(list(enumerate(steps))):
+            stretch = Stretch(act, index)
+            sending = self._sending(number, stretch, actions)
+            piece = self._of_part(number, stretch, Part.step, stretch, actions, index == len(steps) - 1)
+            if sending:
+                needed |= sending.piece.takes | {SENDING}
+                piece = piece._replace(footprint=piece.footprint._replace(reaches_others=True))
+            pieces.append((piece._replace(leaves=needed), sending))
+            needed |= piece.takes
+        return pieces[::-1]
+
+    def footprint(self, number: int, *acts: str) -> Footprint:
+        steps = (piece.footprint for act in acts for piece, _ in self.acts.get((number, act), ()))
+        return reduce(or_, steps, Footprint())
+
+    def reactions(self) -> Iterator[tuple[Footprint, Footprint]]:
+        """What is judged after every act, with all that may follow from it."""
+        yield from ((piece.footprint, Footprint()) for piece in self.judges.values())
+        for number, (piece, clause) in enumerate(zip(self.watches, self.clauses, strict=True)):
+            yield (
+                piece.footprint,
+                self.footprint(number, "onset", "first tick")
+                | self.follows[number].footprint._replace(reaches_others=clause.of_party),
+            )
+
+    def _sending(self, number: int, stretch: Stretch, actions: Step) -> Sending | None:
+        if not actions or not (passed_on := actions[-1].passed_on):
+            return None
+        piece = self._of_part(number, ("receive", stretch), Part.receive, stretch, passed_on)
+        return Sending(actions[-1].verb == "everyone", piece)

@@ -1,0 +1,53 @@
+"""What a routine hands back beside its changes to the state: counts, and the lines of a story."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from survsim.engine.core.arrays import Array
+from survsim.engine.core.polls import total
+from survsim.engine.play.rules import Rules
+from survsim.engine.record.diary import Act
+from survsim.rule.dice import Change, Rolled
+
+
+class Count(NamedTuple):
+    """Comes with a column of amounts."""
+
+    name: str
+
+
+class Line(NamedTuple):
+    """Comes with a mask and the columns that `words` takes. Only a logged plan has them."""
+
+    field: str  # of an `Act`
+    words: Callable[..., Any]
+    is_roll: bool = False
+
+
+def report(rules: Rules, label: str, members: range, results: Iterable[tuple[Any, list[Array]]]) -> None:
+    lines = []
+    for what, columns in results:
+        if isinstance(what, Count):
+            everyone = np.ones((1, 1), np.int8)
+            rules.recorder.count(what.name, total(columns[0], everyone, max(1, len(members)), np.int64))
+        elif isinstance(what, Line):
+            shape = (max(1, len(members)), rules.crowd.width)
+            lines.append((what, [np.broadcast_to(column, shape) for column in columns]))
+    if not (logger := rules.logger):
+        return
+    for line, (mask, *columns) in lines:
+        if line.is_roll and mask.any():
+            first = np.unravel_index(mask.argmax(), mask.shape)
+            logger.rolled(label, int(mask.sum()), line.words(*(int(column[first]) for column in columns)))
+    if (party := logger.watched()) is None:
+        return
+    for row, member in enumerate(members or [None]):
+        told: dict[str, tuple[Rolled | Change, ...]] = {}
+        for line, (mask, *columns) in lines:
+            if mask[row, party]:
+                words = line.words(*(int(column[row, party]) for column in columns))
+                told[line.field] = (*told.get(line.field, ()), words)
+        if told:
+            logger.write(Act(label, member, **told))  # type: ignore[arg-type]

@@ -1,0 +1,295 @@
+"""Plays a compiled rule file for a crowd, in the order in which a referee would."""
+
+from collections.abc import Collection, Iterator, Set
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from survsim.engine.compiled.acts import CHOSEN, SENDING, WAITING
+from survsim.engine.compiled.compiler import Compiled, Piece, Sending
+from survsim.engine.compiled.lines import report
+from survsim.engine.compiled.standings import Standings
+from survsim.engine.core.arrays import Array, both, higher, lower, narrowed, uniform
+from survsim.engine.core.polls import anyone, lowest
+from survsim.engine.core.state import DEATH, JUDGED, NEVER, Slot
+from survsim.engine.play.blame import blaming
+from survsim.engine.play.order import Order
+from survsim.engine.play.player import Footprint, Player
+from survsim.engine.play.rules import Rules
+from survsim.notation.time import HOUR
+from survsim.rule.events import Event
+from survsim.rule.written.bounds import span
+
+QUICK = 4 * HOUR  # an interval so short that it pays to pack those whose clock runs
+PARTY = range(0)
+_EARLIER_JUDGED = Slot("locals", "judged")
+
+
+class Stale:
+    """For whom something must be judged again. None stands for all."""
+
+    def __init__(self, footprint: Footprint, of_party: bool, also: Set[Slot] = frozenset()) -> None:
+        own = footprint.reads | also
+        self._own, self._shared = (frozenset(), own | footprint.shares) if of_party else (own, footprint.shares)
+        self.members: set[int | None] = {None}
+
+    def note(self, topics: Collection[Slot], member: int | None) -> None:
+        if not self._shared.isdisjoint(topics):
+            self.members.add(None)
+        elif not self._own.isdisjoint(topics):
+            self.members.add(member)
+
+    def take(self) -> int | None:
+        members, self.members = self.members, set()
+        return members.pop() if len(members) == 1 else None
+
+
+class FilePlayer(Player):
+    def __init__(self, compiled: Compiled, order: Order, rules: Rules) -> None:
+        self.compiled, self.order, self.rules, self.label = compiled, order, rules, compiled.label
+        self.crowd, self.state, self.program = rules.crowd, rules.state, compiled.program
+        self.events = tuple(clause.event for clause in compiled.clauses if clause.event)
+        self._standings = {of_party: Standings(compiled.program, of_party, self, rules) for of_party in compiled.sides}
+        self._judges = {of_party: Stale(piece.footprint, of_party) for of_party, piece in compiled.judges.items()}
+        self._watches = [
+            Stale(piece.footprint, clause.of_party, self._also_stops(number))
+            for number, (piece, clause) in enumerate(zip(compiled.watches, compiled.clauses, strict=True))
+        ]
+        self._stale = [*self._judges.values(), *self._watches]
+        self._clocks = {number: self.program.clock(number) for number, act in compiled.acts if act == "tick"}
+        self._in_turn: dict[tuple[int, tuple[str, ...]], bool] = {}
+        self._waiting: set[int] = set()  # the clauses that may have an onset to play
+        self._day_changes: dict[bool, set[Slot]] = {
+            False: set(),
+            True: set(),
+        }  # that acts, and judging, have yet to see
+
+    def _also_stops(self, number: int) -> set[Slot]:
+        clause = self.compiled.clauses[number]
+        return set() if self.program.is_steady_clock(clause) else {DEATH, self.program.slot("stage", clause.of_party)}
+
+    # What it is told
+
+    def changed(self, topics: Collection[Slot], member: int | None) -> None:
+        for stale in self._stale:
+            stale.note(topics, member)
+
+    def may_act_on_judging(self) -> bool:
+        return any(stale.members for stale in self._stale) and self.compiled.changes_on_judging
+
+    def start(self) -> None:
+        for sense, columns in self.compiled.senses.items():
+            with blaming(self.label):
+                sense.refresh(self.state, [index for index, _ in columns])
+        for of_party, piece in self.compiled.starts.items():
+            for members in self._turns(of_party, self.crowd.splits):
+                self._run(piece, members)
+                self.crowd.merge()
+            self.crowd.tidy()
+
+    def see_day(self, topics: Collection[Slot], is_settled: bool) -> None:
+        for unseen in self._day_changes.values():
+            unseen.update(topics)
+        seeing = {is_judged: self._day_changes[is_judged] for is_judged in (False, True)[: 1 + is_settled]}
+        for sense, columns in self.compiled.senses.items():
+            if indices := [
+                index for index, is_judged in columns if not sense.topics.isdisjoint(seeing.get(is_judged, ()))
+            ]:
+                with blaming(self.label):
+                    sense.refresh(self.state, indices)
+        if is_settled:
+            self.changed(seeing[True], None)
+        for unseen in seeing.values():
+            unseen.clear()
+
+    def hear(self, event: Event, parties: Array, members: Array) -> None:
+        numbers = [number for number, clause in enumerate(self.compiled.clauses) if type(event) is clause.event]
+        if not numbers or not parties.any():
+            return
+        with self.state.frame():
+            self.state.locals |= {"parties": parties, "members": members}
+            self.rules.judge()
+            for number in numbers:
+                piece, of_party = self.compiled.hearing(number, event), self.compiled.clauses[number].of_party
+                in_turn = self.order.is_in_turn(
+                    piece.footprint | self.compiled.footprint(number, "onset", "first tick")
+                )
+                for some in self._turns(of_party, in_turn):
+                    self.state[CHOSEN] = self.state.locals["parties" if of_party else "members"]
+                    self._run(piece, some)
+                    self._waiting.add(number)
+                    self.rules.judge()
+
+    # Judging
+
+    def judge(self) -> bool:
+        has_changed = False
+        for of_party, stale in self._judges.items():
+            if stale.members:
+                member = stale.take()
+                results = self._run(self.compiled.judges[of_party], self._members(of_party, member), tells=False)
+                topics = [what for what, (differs,) in results[1:] if differs.view(bool).any()]
+                topics += self._standings[of_party].move(member, *results[0][1])
+                if topics:
+                    self.rules.changed_by_file(topics, member)
+                    has_changed = True
+        return has_changed
+
+    def watch(self) -> None:
+        rules = self.rules
+        for number, stale in enumerate(self._watches) if rules.has_set_out else ():
+            clause = self.compiled.clauses[number]
+            if stale.members and (rules.day_is_settled or not clause.event):
+                members = self._members(clause.of_party, stale.take())
+                ((_, (changed,)),) = self._run(self.compiled.watches[number], members, tells=False)
+                if changed.view(bool).any():
+                    self._follow(number, members)
+
+    def _follow(self, number: int, members: range) -> None:
+        piece = self.compiled.follows[number]
+        one_by_one = self.crowd.splits and piece.may_roll
+        for some in [range(member, member + 1) for member in members] if one_by_one and members else [members]:
+            self._run(piece, some, tells=False)
+        if (number, "onset") in self.compiled.acts:
+            self._waiting.add(number)
+        if number in self._clocks:
+            self.state[self._clocks[number]] = narrowed(self.state[self._clocks[number]])
+
+    # Acting
+
+    def play_onset(self) -> bool:
+        for number in sorted(self._waiting):
+            waiting = (self.state[self.program.slot("phase", number)] == WAITING.low).any(axis=1)
+            if waiting.any():
+                first = int(waiting.argmax())
+                of_party = self.compiled.clauses[number].of_party
+                in_turn = self._is_in_turn(number, "onset", "first tick")
+                members = self._members(of_party, first if in_turn else None)
+                with self.state.frame():
+                    self._act(number, "onset", members)
+                    if (number, "first tick") in self.compiled.acts:
+                        self._act(number, "first tick", members)
+                self.crowd.merge()
+                return True
+            self._waiting.remove(number)
+        return False
+
+    def tick(self) -> None:
+        state = self.state
+        for number, clock in self._clocks.items():
+            if not self._is_due(state[clock]):
+                continue
+            in_turn = self._is_in_turn(number, "tick")
+            for members in self._turns(self.compiled.clauses[number].of_party, in_turn):
+                if len(members) != 1 or len(state[clock]) == 1 or self._is_due(state[clock][members.start, None]):
+                    self._act(number, "tick", members)
+                    state.locals.clear()
+                    self.crowd.merge()
+            self.crowd.tidy()
+
+    def _is_due(self, clock: Array) -> bool:
+        return not (clock.size == 1 and clock.item() == NEVER) and bool((clock == self.state.now).any())
+
+    def _is_in_turn(self, number: int, *acts: str) -> bool:
+        if (number, acts) not in self._in_turn:
+            self._in_turn[number, acts] = self.order.is_in_turn(self.compiled.footprint(number, *acts))
+        pieces = (piece for act in acts for piece, _ in self.compiled.acts.get((number, act), ()))
+        return self._in_turn[number, acts] or (self.crowd.splits and any(piece.may_roll for piece in pieces))
+
+    def _act(self, number: int, act: str, members: range) -> None:
+        """One act, and the judging that follows it."""
+        clause, rules = self.compiled.clauses[number], self.rules
+        done: frozenset[Slot] = frozenset()  # and not yet judged in every party
+        for piece, sending in self.compiled.acts[number, act]:
+            self._run(piece, members, tells=False)
+            done |= piece.footprint.writes
+            if sending and self.state[SENDING].view(bool).any():
+                self._send(sending, clause.cause, done & self.order.judged)
+        rules.last_act = (None if clause.of_party else self.label, clause.cause)
+        rules.changed_by_file(done, self._only(members))
+        rules.judge()
+
+    def _send(self, sending: Sending, cause: str, unjudged: frozenset[Slot]) -> None:
+        """What the sender has changed so far is judged only in the parties where a receiver acts."""
+        crowd, state, piece = self.crowd, self.state, sending.piece
+        if sending.to_everyone:
+            state[CHOSEN] = state[SENDING]
+        else:
+            crowd.choose_one(CHOSEN, both(crowd.alive(), state[SENDING]), self.rules.stream(piece.purpose))
+        in_turn = sending.to_everyone and (bool(unjudged) or self.order.is_in_turn(piece.footprint))
+        state[_EARLIER_JUDGED] = state[JUDGED]
+        for members in self._turns(False, in_turn or (crowd.splits and piece.may_roll)):
+            acted = next(columns[0] for what, columns in self._run(piece, members, tells=False) if what == "acted")
+            if unjudged:
+                state[JUDGED] = anyone(acted)
+            self.rules.last_act = (self.label, cause)
+            self.rules.changed_by_file(unjudged)
+            self.rules.changed_by_file(piece.footprint.writes, self._only(members))
+            self.rules.judge()
+            crowd.merge()
+        state[JUDGED] = state.locals.pop(_EARLIER_JUDGED.key)
+        del state.locals[CHOSEN.key]
+
+    def _run(self, piece: Piece, members: range, tells: bool = True) -> list[tuple[Any, list[Array]]]:
+        """`tells` the other rules what it has changed."""
+        with blaming(self.label):
+            results = self.compiled.routine(piece).run(self.rules, piece.purpose if piece.may_roll else None, members)
+        if results and piece.reports:
+            report(self.rules, self.label, members, results)
+        if tells:
+            self.rules.changed_by_file(piece.footprint.writes, self._only(members))
+        return results
+
+    def _turns(self, of_party: bool, in_turn: bool) -> list[range]:
+        if of_party or not in_turn:
+            return [self._members(of_party, None)]
+        return [range(member, member + 1) for member in range(self.crowd.size)]
+
+    def _members(self, of_party: bool, member: int | None) -> range:
+        return PARTY if of_party else range(self.crowd.size) if member is None else range(member, member + 1)
+
+    def _only(self, members: range) -> int | None:
+        return members.start if len(members) == 1 < self.crowd.size else None
+
+    # Its clocks
+
+    def dues(self) -> Array:
+        running = [lowest(column) for slot in self._clocks.values() if not _is_stopped(column := self.state[slot])]
+        return self._of_those_under_way(reduce(lower, running)) if running else uniform(NEVER)
+
+    def soonest(self) -> int:
+        return int(self.dues().min())
+
+    def quick_clocks(self) -> Iterator[Array]:
+        for number, slot in self._clocks.items():
+            every = self.compiled.clauses[number].every
+            if every and not _is_stopped(self.state[slot]) and span(every, self.program.spans)[0] <= QUICK:
+                yield self._of_those_under_way(lowest(self.state[slot]))
+
+    def _of_those_under_way(self, dues: Array) -> Array:
+        under_way = self.rules.under_way()
+        if dues.size == 1:
+            return dues if under_way.any() else uniform(NEVER)
+        return higher(dues, (~under_way).view(np.int8).astype(np.int32) * np.int32(NEVER))
+
+    def set_back(self, seconds: Array) -> None:
+        for slot in self._clocks.values():
+            self.state[slot] = self.state[slot] - seconds * (self.state[slot] != NEVER)
+
+    # Its stages
+
+    def rungs(self, flat: Array | None) -> Array | None:
+        return self._standings[False].rungs(flat) if False in self._standings else None
+
+    def bury(self, flat: Array, times: Array) -> None:
+        if False in self._standings:
+            self._standings[False].leave(flat, times)
+
+    def endings(self) -> Iterator[tuple[str | None, Array]]:
+        for standings in self._standings.values():
+            yield from standings.endings()
+
+
+def _is_stopped(clock: Array) -> bool:
+    return clock.shape[1] == 1 and int(clock.min()) == NEVER

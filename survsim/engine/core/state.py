@@ -1,0 +1,110 @@
+"""All that there is to know of some parties. Nothing else remembers anything from one day to the next."""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from survsim.engine.core.arrays import Array, uniform
+
+NEVER = np.iinfo(np.int32).max  # the time of a clock that is stopped
+
+Columns = dict[Any, Array]
+
+
+class Slot(NamedTuple):
+    """Names a column of the state. It also names a change to that column, for those who wait on one."""
+
+    field: str
+    key: Hashable = None
+
+
+NOW, RUNG, SCENE, TODAY, OWED, JUDGED = map(Slot, ("now", "rung", "scene", "today", "owed", "judged"))
+DEATH = Slot("death")  # a change of rung that is kept apart from the others
+
+
+def _all(value: int, dtype: type = np.int32) -> Any:
+    return field(default_factory=lambda: uniform(value, dtype))
+
+
+@dataclass
+class State:
+    """Columns are shaped (members, parties). Either side is 1 where all are alike, as for a party's own columns."""
+
+    # Of each character.
+    sheet: Array = _all(0)
+    rung: Array = _all(0, np.int8)
+    portions: Columns = field(default_factory=dict)  # by store: today's issue
+
+    # Of the party.
+    now: Array = _all(0)  # in seconds; between dawns, each party is on its own time
+    today: Array = _all(1)
+    weather: Array = _all(0)
+    leg: Array = _all(0)
+    scene: Array = _all(0)  # the conditions that the leg and the weather come to
+    stores: Columns = field(default_factory=dict)
+    provided: Columns = field(default_factory=dict)  # by store: whether the next need is met without it
+
+    # Of a journey over a distance. `travel.py` gives their units.
+    goal: Array = _all(0, np.int64)
+    speed: Array = _all(0, np.int8)
+    owed: Array = _all(0, np.int64)
+    had_dawn: Array = _all(0, bool)  # on this leg
+
+    # Of the rules.
+    tracks: Columns = field(default_factory=dict)  # by name
+    staged: Columns = field(default_factory=dict)  # by track and rule file: what its stage adds to the track
+    counters: Columns = field(default_factory=dict)  # a rule file's own values
+    clocks: Columns = field(default_factory=dict)  # when each part of a rule file next acts
+    positions: Columns = field(default_factory=dict)  # by rule in Python
+    seen: Columns = field(default_factory=dict)  # the time at which those positions hold
+
+    # Of the record, and of what is under way.
+    marks: Columns = field(default_factory=dict)
+    judged: Array = _all(1, np.int8)  # 0 for a party whose act is broken off, while others' receivers act
+    locals: Columns = field(default_factory=dict)  # of the act in progress
+    outer: Columns = field(default_factory=dict)  # of the acts that it has broken into
+    depth: int = 0
+
+    def __getitem__(self, slot: Slot) -> Array:
+        held: Array = getattr(self, slot[0])
+        return held if slot[1] is None else held[slot[1]]  # type: ignore[call-overload,no-any-return]
+
+    def __setitem__(self, slot: Slot, column: Array) -> None:
+        if slot[1] is None:
+            setattr(self, slot[0], column)
+        else:
+            getattr(self, slot[0])[slot[1]] = column
+
+    def columns(self) -> dict[Slot, Array]:
+        found = {}
+        for name, held in vars(self).items():
+            if isinstance(held, dict):
+                found.update({Slot(name, key): column for key, column in held.items()})
+            elif name != "depth":
+                found[Slot(name)] = held
+        return found
+
+    def change_all(self, change: Callable[[Array], Array]) -> None:
+        """Apply it to each column that differs by party."""
+        fields = vars(self)
+        for holder in (fields, *(held for held in fields.values() if isinstance(held, dict))):
+            for key, column in holder.items():
+                if type(column) is np.ndarray and column.shape[1] > 1:
+                    holder[key] = change(column)
+
+    def added_by_stages(self, track: str) -> Array:
+        added = (column for (name, _), column in self.staged.items() if name == track)
+        return sum(added, uniform(0))
+
+    @contextmanager
+    def frame(self) -> Iterator[None]:
+        """Give an act `locals` of its own. They are columns like any other, so they follow a party that is split."""
+        names, self.depth = list(self.locals), self.depth + 1
+        self.outer.update({(self.depth, name): self.locals[name] for name in names})
+        self.locals = {}
+        yield
+        self.locals = {name: self.outer.pop((self.depth, name)) for name in names}
+        self.depth -= 1

@@ -1,0 +1,90 @@
+"""Runs the rules' clocks from one fixed point of a journey to the next. Each party goes on its own time."""
+
+from functools import reduce
+
+import numpy as np
+
+from survsim.engine.core.arrays import Array, lower, uniform
+from survsim.engine.core.state import NEVER
+from survsim.engine.journey.route import Route
+from survsim.engine.play.rules import Rules
+from survsim.engine.tables.folding import Folding
+from survsim.notation.time import DAY
+
+ORDINARY_DAY = 500  # moments, past which they count against the budget
+
+
+class Clocks:
+    def __init__(self, rules: Rules, route: Route) -> None:
+        self.rules, self.route, self.state = rules, route, rules.state
+        self._folding = Folding(rules)
+        self._day = self._moments = 0
+
+    def run(self, start: int, end: int) -> None:
+        """Everything that comes due up to and at `end`."""
+        rules = self.rules
+        self._folding.wake_and_run_on(end)
+        rules.judge()
+        if start < end and self.route.is_disturbed():
+            self._follow_route(end)
+        while (now := self._soonest(end)) <= end:
+            if not self._folding.run_on(now, end):
+                self._run_until(min(end, self._folding.soonest()), end)
+
+    def _run_until(self, until: int, end: int) -> None:
+        """Those whose quick clocks run are packed together, and played first."""
+        for player in self.rules.players:
+            for dues in player.quick_clocks():
+                if (running := dues < until).any():
+                    with self.rules.only(running):
+                        self._play_moments(until, end)
+        self._play_moments(until, end)
+
+    def _play_moments(self, until: int, end: int) -> None:
+        while self._go_to_next_moment(until, end):
+            self._play_moment(end)
+
+    def _soonest(self, end: int) -> int:
+        leg_end = int(self.route.dues().min())
+        return min(leg_end if leg_end < end else NEVER, NEVER, *(player.soonest() for player in self.rules.players))
+
+    def dues(self) -> Array:
+        """When any rule next acts in each party."""
+        return reduce(lower, [player.dues() for player in self.rules.players], uniform(NEVER))
+
+    def _go_to_next_moment(self, until: int, end: int) -> bool:
+        """Each party goes to its own, or to `until` if it has none by then. False if none has."""
+        rules = self.rules
+        if self._folding.plays_all and (now := self._soonest(end)) >= until:
+            if now == until:
+                rules.go_to(until)
+            return now == until
+        dues = self.dues()
+        leg_ends = self.route.dues()
+        if leg_ends.size > 1 or leg_ends.item() < end:  # a leg that ends with the stretch is left after its weather
+            dues = lower(dues, leg_ends + (NEVER - leg_ends) * (leg_ends >= end))
+        if (now := int(dues.min())) > until:
+            return False
+        is_shared = dues.size == 1 or np.count_nonzero(dues == now) == np.count_nonzero(dues <= until)
+        if is_shared or rules.crowd.keeps_step:
+            rules.go_to(now)
+        else:
+            rules.time, self.state.now = now, lower(dues, uniform(until))
+        return True
+
+    def _play_moment(self, end: int) -> None:
+        """Rules act in the order of the file. Then those whose leg is done move on."""
+        rules = self.rules
+        day = rules.time // DAY
+        self._day, self._moments = day, self._moments + 1 if day == self._day else 1
+        rules.is_hurried = self._moments > ORDINARY_DAY
+        for player in rules.players:
+            player.tick()
+        rules.is_hurried = False
+        if self.route.travel and rules.time < end:
+            self._follow_route(end)
+
+    def _follow_route(self, end: int) -> None:
+        while self.route.follow(among=self.state.now < end):
+            self.rules.see_day([], is_settled=True)
+            self.rules.judge()

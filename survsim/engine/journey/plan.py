@@ -1,0 +1,183 @@
+"""A journey made ready to walk: its rules joined to each other, its first columns and its fixed points in time."""
+
+import math
+from bisect import bisect_right
+from collections import defaultdict
+from functools import cached_property
+from itertools import accumulate
+
+import numpy as np
+
+from survsim.engine.compiled.compiler import Compiled
+from survsim.engine.compiled.player import FilePlayer
+from survsim.engine.compiled.routine import Routines
+from survsim.engine.core.arrays import Array, fitting, uniform
+from survsim.engine.core.codes import ARRIVED
+from survsim.engine.core.setting import Setting
+from survsim.engine.core.state import JUDGED, NEVER, NOW, OWED, RUNG, SCENE, TODAY, Slot
+from survsim.engine.journey import travel
+from survsim.engine.play.blame import blaming
+from survsim.engine.play.order import Order
+from survsim.engine.play.player import Footprint, Player
+from survsim.engine.play.rules import Rules
+from survsim.engine.tables.cache import Tables
+from survsim.engine.tables.machine import Machine
+from survsim.engine.tables.steps import MAX_TRACK
+from survsim.engine.tables.wiring import Source, join
+from survsim.errors import RuleError
+from survsim.notation.time import DAY
+from survsim.rule.base import PartyRule
+from survsim.rule.stages import Rung
+from survsim.rule.views import Party
+from survsim.rule.written import slips
+from survsim.rule.written.ruleset import WrittenRule
+from survsim.scenario.journey import RATIONED, Journey, Occasion, as_at_start
+
+
+class Plan(Setting):
+    def __init__(
+        self, journey: Journey, tables: Tables, logged: bool = False, party_size: int | None = None, alone: bool = False
+    ) -> None:
+        """`alone` is for `lasts`, which keeps each counter's spread."""
+        super().__init__(journey, tables.codes, tables.budget, logged, party_size)
+        for fault in slips.faults(self.links):
+            raise RuleError(fault)
+        self.shared = tables
+        self.weather_odds, self.scenes = self._weather()
+        self._sheets = self.by_member([self.codes.sheets(group.sheet) for group in journey.groups])
+        self._routines = Routines()
+        self._declare_ranges()
+        self.files: list[Compiled] = []
+        for script in self.links.scripts:
+            with blaming(script.label):
+                self.files.append(Compiled(script, self, self._routines, alone))
+        machines = [join(self, part, ruleset) for part, ruleset in journey.parts if not isinstance(part, WrittenRule)]
+        reactions = [(one.footprint, Footprint()) for one in machines]
+        self.order = Order([*reactions, *(reaction for file in self.files for reaction in file.reactions())])
+        on_road = travel.TOPICS if self.by_distance else frozenset()
+        self.sensed = on_road.union(
+            [Slot("tracks", "animals_lost")], *(one.senses for one in machines), *(file.uses for file in self.files)
+        )
+        self.machines = [one.among(self.sensed, self.order.judged | on_road) for one in machines]
+        self.tables = [tables.table(machine.rule, machine.layout) for machine in self.machines]
+        self.timed: dict[int, list[Occasion]] = defaultdict(list)
+        for occasion in journey.occasions:
+            for time in occasion.times:
+                self.timed[time].append(occasion)
+        self.daily = [occasion for occasion in journey.occasions if occasion.chance is not None and not occasion.times]
+        self.acts_before_the_ration = (
+            any("dawn" in machine.wiring.hooks for machine in self.machines) or self.by_distance
+        )
+        self.points = self._points()
+
+    def players(self, rules: Rules) -> list[Player]:
+        """In the order of the file."""
+        found: list[Player] = [FilePlayer(file, self.order, rules) for file in self.files]
+        found += [Machine(*pair, self.shared, rules) for pair in zip(self.machines, self.tables, strict=True)]
+        labels = [part.label for part, _ in self.journey.parts]
+        return sorted(found, key=lambda player: labels.index(player.label))
+
+    @cached_property
+    def alike(self) -> list[int]:
+        """The sizes of the runs of members who could swap places. Where they act in turn, none can."""
+        acts = (act for file in self.files for act in file.acts_of_members())
+        in_turn = any(machine.in_turn for machine in self.machines) or any(map(self.order.is_in_turn, acts))
+        return [1] * self.size if in_turn else [group.size for group in self.journey.groups]
+
+    @property
+    def minds_the_party(self) -> bool:
+        """Whether any rule plays for the whole party, or looks at more of it than the day."""
+        by_machines = any(
+            isinstance(machine.rule, PartyRule)
+            or set(machine.layout.party_sources) - {Source("scene"), Source("today")}
+            for machine in self.machines
+        )
+        return self.by_distance or by_machines or any(file.minds_the_party for file in self.files)
+
+    @property
+    def reads_today(self) -> bool:
+        return TODAY in self.sensed
+
+    @cached_property
+    def at_source(self) -> Array | None:
+        """By scene, whether there is water to drink from. None if never, or if a rule decides what a source gives."""
+        if any("source" in (machine.wiring.reads or ()) for machine in self.machines):
+            return None
+        has = np.zeros(len(self.codes.scenes), bool)
+        for scene in set(self.scenes.ravel().tolist()):
+            has[scene] = bool(dict(self.codes.scenes[scene]).get("source"))
+        return has if has.any() else None
+
+    @cached_property
+    def fills_on_entering(self) -> Array:
+        """By leg."""
+        return np.array([*(leg.has_source and self.at_source is not None for leg in self.journey.legs), False])
+
+    @cached_property
+    def first_columns(self) -> dict[Slot, Array]:
+        groups = self.journey.groups
+        columns = {Slot("sheet"): self._sheets, SCENE: self.scenes[:1, :1].copy()}
+        columns |= {Slot("stores", name): store.column(store.carried) for name, store in self.stores.items()}
+        columns |= {Slot("provided", name): uniform(0, bool) for name in RATIONED if name in self.journey.stores}
+        for machine, table in zip(self.machines, self.tables, strict=True):
+            views = [Party({"size": self.size})] if table.of_party else [as_at_start(group.sheet) for group in groups]
+            columns[Slot("positions", table.label)] = self.by_member([table.start(view) for view in views])
+            columns |= {Slot("seen", table.label): uniform(0)} if machine.wiring.clocks else {}
+            columns |= {Slot("stores", name): uniform(0, np.int64) for name in [machine.wiring.keeps] if name}
+        for name in {*self.links.changers, *self.links.staged}:
+            if (slot := Slot("tracks", name)) in self.sensed:
+                starts = self.by_member([sheet.get(name, 0) for sheet in self.links.sheets])
+                columns[slot] = starts.astype(fitting(*self._routines.range(slot)))
+        for file in self.files:
+            columns |= {slot: uniform(value, fitting(0, value)) for slot, value in file.first_columns.items()}
+        for column in columns.values():
+            column.flags.writeable = False
+        return columns
+
+    def _declare_ranges(self) -> None:
+        """Of the columns that rule files share with the rest of the engine."""
+        ranges = self._routines.ranges
+        ranges |= {RUNG: (0, Rung.DEAD.value), JUDGED: (0, 1), NOW: (0, NEVER // 4), SCENE: (0, NEVER)}
+        ranges |= {OWED: (-(10**15), 10**15), Slot("sheet"): (0, int(self._sheets.max()))}
+        ranges |= {Slot("stores", name): (0, 2 * 10**6 * store.unit) for name, store in self.stores.items()}
+        by_machines = {name for machine in self.links.machines for name in machine.wiring().changes}
+        for name in {*self.links.changers, *self.links.staged}:
+            starts = [sheet.get(name, 0) for sheet in self.links.sheets]
+            most = MAX_TRACK if name in by_machines else 15 * (name in self.links.changers)
+            self._routines.hold(
+                Slot("tracks", name), min(*starts, -most * (name in self.links.signed)), max(*starts, most)
+            )
+
+    def _weather(self) -> tuple[Array, Array]:
+        """One roll a day serves every leg: the odds of each band of that roll, and each leg's scene in each band."""
+        legs = self.journey.legs
+        bounds = [[round(total, 12) for total in accumulate(chance for _, chance in leg.weather[:-1])] for leg in legs]
+        lows = sorted({0.0, *(bound for leg in bounds for bound in leg if bound < 1)})
+        scenes = []
+        for leg, own in zip(legs, bounds, strict=True):
+            ids = [self.codes.scenes(scene) for scene, _ in leg.weather]
+            scenes.append([ids[bisect_right(own, low)] for low in lows])
+        return np.diff([*lows, 1.0]), np.array([*scenes, [ARRIVED] * len(lows)], np.int32)
+
+    @cached_property
+    def has_dawns(self) -> bool:
+        """Whether anything could change at every dawn."""
+        journey = self.journey
+        return bool(
+            self.by_distance
+            or not self.stores.keys().isdisjoint(RATIONED)
+            or self.daily
+            or any(occasion.slakes for occasion in journey.occasions)
+            or len(self.weather_odds) > 1
+            or self.reads_today
+            or any(machine.wiring.hooks & {"dawn", "morning"} or machine.layout.stores for machine in self.machines)
+            or any(len(schedule.rations) > 1 for leg in journey.legs for schedule in leg.rations.values())
+        )
+
+    def _points(self) -> list[int]:
+        """Leg ends, events, the end, and each dawn at which anything could change or parties could be packed."""
+        journey = self.journey
+        starts = [0] if self.by_distance else [0, *accumulate(leg.seconds for leg in journey.legs[:-1])]
+        every_dawn = self.has_dawns or self.logged or self.files
+        dawns = range(0, journey.end, DAY) if every_dawn else [math.ceil(start / DAY) * DAY for start in starts]
+        return sorted(time for time in {*dawns, *starts, *self.timed, journey.end} if time <= journey.end)
