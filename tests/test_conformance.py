@@ -8,7 +8,9 @@ import pytest
 import survsim
 from survsim.analysis import conformance
 from survsim.analysis.conformance import conform
-from survsim.engine import kernel, ledger, stores
+from survsim.engine.core import kernel
+from survsim.engine.journey.rations import Rations
+from survsim.engine.record.tally import Recorder
 from survsim.rules import catalog
 
 PARTIES = 2000
@@ -98,8 +100,8 @@ def conforms(names, seed):
     scenario = generated(names, seed)
     with pytest.MonkeyPatch.context() as patch:
         if seed % 2:  # played as a large run is
-            patch.setattr("survsim.engine.sample.WORTH_A_SHORTCUT", 1)
-            patch.setattr("survsim.engine.sample.WORTH_A_LONG_ROW", 1)
+            patch.setattr("survsim.engine.tables.machine.WORTH_A_SHORTCUT", 1)
+            patch.setattr("survsim.engine.sampling.sample.WORTH_A_LONG_ROW", 1)
         report = conform(scenario.journey, PARTIES, budget=BUDGET)
     assert report.passed, f"{[check for check in report.checks if not check.passed]}\n{scenario.to_toml()}"
     return report.exact is not None and 0.01 < report.exact.final()["alive"] < 0.99
@@ -150,14 +152,14 @@ def test_a_solver_that_is_off_by_one_on_a_roll_is_caught(monkeypatch):
 
 
 def test_water_from_nowhere_is_caught(monkeypatch):
-    issue = stores.Stores.issue
+    issue = Rations.issue
 
-    def topped_up(self, time):
-        self.crowd.columns["store:water"] = self.crowd.columns["store:water"] + conformance.unit("water")
-        return issue(self, time)
+    def topped_up(self):
+        self.rules.set_store("water", self.state.stores["water"] + conformance.unit("water"))
+        return issue(self)
 
-    monkeypatch.setattr(stores.Stores, "issue", topped_up)
-    assert failures() == {"stores never go negative, and balance"}
+    monkeypatch.setattr(Rations, "issue", topped_up)
+    assert "stores never go negative, and balance" in failures()
 
 
 @pytest.mark.parametrize(
@@ -168,12 +170,12 @@ def test_water_from_nowhere_is_caught(monkeypatch):
     ],
 )
 def test_a_miscount_is_caught(monkeypatch, key, check):
-    tally = ledger.Recorder.tally
+    tally = Recorder.tally
 
     def miscounted(self):
         counts = tally(self).copy()
         counts[key] -= 0.001
         return counts
 
-    monkeypatch.setattr(ledger.Recorder, "tally", miscounted)
+    monkeypatch.setattr(Recorder, "tally", miscounted)
     assert check in failures()

@@ -8,7 +8,7 @@ import icepool
 import numpy as np
 import pytest
 
-from survsim.analysis import lasting_chain
+from survsim.analysis.lasting import chain as lasting_chain
 from survsim.analysis.lasting.distribution import Lasting, dice_that_last, supply_lasts
 from survsim.errors import InputError, RuleError, TooLargeError
 

@@ -158,11 +158,11 @@ def test_a_count_that_nothing_reads_has_its_whole_spread(lasts):
 
 
 def test_a_counter_with_no_highest_value(lasts, monkeypatch):
-    monkeypatch.setattr("survsim.analysis.lasting.search.BUDGETS", (100, 300))
+    monkeypatch.setattr("survsim.engine.core.budget.WORK", 100_000_000)
     walk = 'start.depth = 2\nroll = "1 in 4"\nsuccess = "depth += 1"\nfailure = "depth -= 1"\nends.out = "depth = 0"'
     assert (lasts(walk).mean, lasts(walk).endings) == (close(4), {"out": close(1)})
     with pytest.raises(survsim.SurvsimError, match="grows without bound"):
-        lasts('start.depth = 1\ndo = "depth = depth + 1"\nends.out = "depth = 0"')
+        lasts('start.depth = 1\ndo = "depth = depth + 1"\nends.out = "depth * depth = 2"')
 
 
 def test_a_track_that_nothing_reads_is_counted(lasts):

@@ -6,8 +6,8 @@ from bench_scenarios import Peril, Z, coin, desert
 
 import survsim
 from survsim.analysis.intervals import gap_interval
-from survsim.engine.sampling.blocks import gap_squared
 from survsim.engine.core.state import NEVER
+from survsim.engine.sampling.blocks import gap_squared
 from survsim.rules import catalog
 
 

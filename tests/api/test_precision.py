@@ -6,6 +6,7 @@ from scipy.stats import binom
 import survsim
 from survsim.analysis.evaluate import Meter
 from survsim.analysis.intervals import gap_interval, share_interval
+from survsim.engine.sampling.blocks import BLOCK
 
 
 def margin(frame):
@@ -15,7 +16,7 @@ def margin(frame):
 @pytest.mark.parametrize("precision", ["0.1%", "±0.1 %", 0.001])
 def test_it_runs_until_the_interval_is_that_tight_and_little_longer(precision):
     result = survsim.simulate(coin(), rng=1, precision=precision)
-    assert 0.0009 < margin(result.survival()) <= 0.001
+    assert margin(result.survival()) <= 0.001 < margin(survsim.simulate(coin(), result.parties - BLOCK, 1).survival())
     assert result.to_dict() == survsim.simulate(coin(), result.parties, 1).to_dict()
 
 

@@ -5,7 +5,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from survsim.engine.core.arrays import Packing
+from survsim.engine.core.lookup import Packing
 
 
 @pytest.mark.parametrize("spare", [0, 8])

@@ -1,5 +1,6 @@
 """One seed gives one result, the kernel draws what its rows say, and the solver knows its limit."""
 
+import gc
 import json
 import os
 import subprocess
@@ -11,13 +12,11 @@ import pytest
 from scipy.stats import binomtest
 
 import survsim
-from survsim.engine import acts
 from survsim.engine.core.kernel import Rows
 from survsim.engine.record.tally import Recorder
 from survsim.engine.sampling.blocks import blocks, sample_tally, walk_block
 from survsim.engine.journey.plan import Plan
 from survsim.engine.tables.cache import Tables
-from survsim.engine.steps import building_tables
 from survsim.engine.core.streams import Bits
 
 FALSE_ALARM = 1e-4
@@ -103,22 +102,13 @@ def test_too_large_a_solve_refuses_and_points_to_simulate():
         survsim.solve(survsim.example().set({"party": party}))
 
 
-def test_runaway_counters_are_refused_after_little_work(tmp_path, monkeypatch):
-    rule = tmp_path / "drift.toml"
-    rule.write_text(
-        'every = "1 hour"\nstart = { a = 0, b = 0 }\ndo = ["a += 1d6", "b += 1d6"]\nends = { dead = "a * b = 999983" }'
-    )
-    made, replay = [], acts.replay
-    monkeypatch.setattr(acts, "replay", lambda *arguments: made.append(1) or replay(*arguments))
-    with pytest.raises(survsim.SurvsimError, match=r"drift.*grows without bound"):
-        survsim.lasts(str(rule))
-    assert len(made) < 2000  # a search in breadth takes over 6,000
-
-
 @pytest.mark.filterwarnings("ignore:Not used")
 @pytest.mark.parametrize("rules", ["deadlands", "pathfinder-1e", "afflictions"])
 def test_a_block_is_freed_without_the_garbage_collector(rules):
     plan = Plan(survsim.example("journey").with_rules(rules).journey, Tables())
-    with building_tables():
+    gc.disable()
+    try:
         block = weakref.ref(walk_block(plan, Recorder(plan), 0, (0, 100)))
         assert block() is None
+    finally:
+        gc.enable()

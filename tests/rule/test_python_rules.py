@@ -23,7 +23,7 @@ import scipy.stats
 
 import survsim
 from survsim import Dead, Duration, RuleError, Scenario
-from survsim.engine.tables import steps
+from survsim.engine.core import budget
 from survsim.engine.exact.forward import solve_tally
 from survsim.engine.tables.cache import Tables
 from survsim.rule.guard import guarded
@@ -353,7 +353,7 @@ BREACHES = {
 @pytest.mark.parametrize("run", [survsim.solve, survsim.simulate])
 @pytest.mark.parametrize("rule", BREACHES)
 def test_a_breach_names_the_rule_and_the_cause(rule, run, monkeypatch):
-    monkeypatch.setattr(steps, "MAX_STATES", 3000)  # the same refusal, sooner
+    monkeypatch.setattr(budget, "WORK", 30_000_000)  # the same refusal, sooner
     with pytest.raises(RuleError, match=f'^rule "{rule().label}": .*{BREACHES[rule]}'):
         run(dry(rule))
 

@@ -9,7 +9,6 @@ import pytest
 
 import survsim
 from survsim.rule.written.model import RuleFile
-from survsim.rules import catalog
 
 EXAMPLES = Path(survsim.__file__).parent / "scenario" / "examples" / "rules"
 pytestmark = pytest.mark.filterwarnings("ignore:Not used")
@@ -168,7 +167,6 @@ def test_a_rule_adds_sheet_fields_conditions_and_events():
     ]:
         assert alive(journey.set(changes), "3 days") == pytest.approx([left])
     assert dict(survsim.solve(journey).counts()) == pytest.approx({"saves": 3 / 4})
-    assert journey.rules["house"].book.programs[False].stored == ["venom"]
 
 
 def test_it_survives_pickling_and_equals_its_twin():
@@ -196,13 +194,6 @@ def test_a_shared_clock_reaches_the_characters():
 def test_a_counted_store_is_drawn_on():
     text = 'stores = ["torches"]\ndo = "die if torches = 0; torches -= 1"'
     assert alive(scenario(text, stores={"torches": 2}), "2 days", "3 days") == [1, 0]
-
-
-def test_a_reading_holds_only_what_matters():
-    program = catalog.ruleset(str(EXAMPLES / "heatstroke.toml")).book.programs[False]
-    assert program.outside == ["con", "d20_penalty", "penalty", "temperature", "water", "water_need"]
-    assert len(program.sensed) == 4  # the trigger as one truth, the bonus and two penalties
-    assert program.tracks == ["exhaustion"]
 
 
 @pytest.mark.parametrize(

@@ -92,6 +92,12 @@ def test_savage_worlds():
     assert at(extra, 30, column="standing") == pytest.approx([3 / 8])
 
 
+def test_savage_worlds_lifts_a_level_each_hour_on_a_full_ration():
+    spent = trip("savage-worlds", days=1, fatigue=3)
+    assert list(survsim.solve(spent).ladder(at=["59 minutes", "1 hour", "3 hours"]).fine) == [0, 0, 1]
+    assert at(spent, 0, 1, column="standing") == [0, 1]
+
+
 def test_savage_worlds_shares_fatigue_with_deadlands():
     # On strict rations Deadlands alone stops at Exhausted, and Savage Worlds alone has rolled only twice by hour 36.
     alone = [at(trip(rules, "2 pints", days=2), 36, column="standing")[0] for rules in ("deadlands", "savage-worlds")]

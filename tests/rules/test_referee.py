@@ -121,27 +121,39 @@ def test_the_srds_with_thirst_hunger_and_recovery(year, seed):
     bonus = chance.choice([-4, -1, 0, 2])
 
     def thirst(state, gallons):
-        level, unfed = state
+        level, unfed, dry = state
         saves = 1 if year == 2024 or gallons == 1 else d20(15 - bonus) ** (1 + (level >= 3))
         saves *= gallons >= 0.5
-        return [(state, saves), ((level + 1 + (year == 2014 and level > 0), unfed), 1 - saves)]
+        return [(state, saves), ((level + 1 + (year == 2014 and level > 0), unfed, dry + (year == 2024)), 1 - saves)]
 
-    def hunger(state, gallons, pounds):
-        level, unfed = state
+    def hunger(state, pounds):
+        level, unfed, dry = state
         if pounds == 1:
-            return [((max(level - (gallons == 1), 0), 0), 1)]
+            return [((level, 0, dry), 1)]
         if year == 2014:
             unfed += 0.5 if pounds >= 0.5 else 1
-            return [((level + (unfed > max(1, 3 + bonus)), unfed), 1)]
+            return [((level + (unfed > max(1, 3 + bonus)), unfed, dry), 1)]
         if not pounds:
-            return [((level + (unfed >= 4), unfed + 1), 1)]
+            return [((level + (unfed >= 4), unfed + 1, dry), 1)]
         saves = 1 if pounds >= 0.5 else d20(10 - bonus + 2 * level)
-        return [((level, 0), saves), ((level + 1, 0), 1 - saves)]
+        return [((level, 0, dry), saves), ((level + 1, 0, dry), 1 - saves)]
 
-    odds, expected = {(0, 0): 1.0}, {}
+    def rest(state, gallons, pounds):
+        """`dry` are the levels from thirst, which the 2024 rules lift on water alone."""
+        level, unfed, dry = state
+        if level >= 6:
+            return [(DEAD, 1)]
+        if dry and gallons == 1:
+            return [((level - 1, unfed, dry - 1), 1)]
+        return [((level - (level > dry and pounds == 1 and (year == 2024 or gallons == 1)), unfed, dry), 1)]
+
+    def ended(state):
+        return [(DEAD if state[0] >= 6 else state, 1)]
+
+    odds, expected = {(0, 0, 0): 1.0}, {}
     for day, (gallons, pounds) in enumerate(zip(water, food, strict=True), 1):
-        odds = advance(advance(odds, thirst, gallons), hunger, gallons, pounds)
-        odds = advance(odds, lambda state: [(DEAD if state[0] >= 6 else state, 1)])
+        odds = advance(advance(advance(odds, thirst, gallons), ended), hunger, pounds)
+        odds = advance(odds, rest, gallons, pounds)
         expected[24 * day] = shares(odds, 5 if year == 2014 else 6)
     agrees(
         expected,

@@ -1,13 +1,13 @@
 """Builds a routine from arithmetic on whole numbers. Each value's range gives it the narrowest type that is exact."""
 
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from survsim.engine.compiled.routine import DICE, Call, Load, Routine, Routines, Write
-from survsim.engine.core.arrays import Array, fitting, higher, lower, uniform
+from survsim.engine.core.arrays import Array, blended, fitting, higher, lower, uniform
 from survsim.engine.core.state import Slot
 from survsim.errors import InputError
 
@@ -44,7 +44,9 @@ ZERO, ONE = fixed(0), fixed(1)
 class Code:
     """Works out what is constant at once, works out nothing twice, and drops what nothing reads."""
 
-    def __init__(self, routines: Routines) -> None:
+    def __init__(self, routines: Routines, given: Mapping[Slot, int] | None = None) -> None:
+        """`given` are columns that are known to hold one value."""
+        self._given = given or {}
         self._routines = routines
         self._registers: list[Any] = [None]  # each one's constant, if it has one
         self._types: dict[int, np.dtype[Any]] = {}
@@ -56,6 +58,7 @@ class Code:
         self._written: dict[Slot, tuple[Value, bool, str]] = {}
         self._results: list[tuple[Any, tuple[int, ...]]] = []
         self._sums: dict[tuple[int, int], Value] = {}  # by a sum's register and one term's: the other term
+        self._unclipped: dict[int, Value] = {}
         self._sites = 0
         # What the rule itself looks at and changes, whatever is dropped: see `Footprint`.
         self.reads: set[Slot] = set()
@@ -68,7 +71,7 @@ class Code:
         if slot in self._written:
             return self._written[slot][0]
         if (slot, of_all) not in self._loaded:
-            low, high = self._routines.range(slot)
+            low, high = (self._given[slot],) * 2 if slot in self._given else self._routines.range(slot)
             register = self._new(fitting(low, high))
             self._loads.append(Load(register, slot, self._types[register], of_all))
             self._loaded[slot, of_all] = Value(register, low, high) if low < high else fixed(low)
@@ -115,12 +118,25 @@ class Code:
     def higher(self, one: Value, other: Value) -> Value:
         if one.low >= other.high or other.low >= one.high:
             return one if one.low >= other.high else other
+        if other.is_constant:
+            return self._clipped(one, other.low, one.high)
         return self._apply(higher, one, other, max(one.low, other.low), max(one.high, other.high))
 
     def lower(self, one: Value, other: Value) -> Value:
         if one.high <= other.low or other.high <= one.low:
             return one if one.high <= other.low else other
+        if other.is_constant:
+            return self._clipped(one, one.low, other.low)
         return self._apply(lower, one, other, min(one.low, other.low), min(one.high, other.high))
+
+    def _clipped(self, value: Value, low: int, high: int) -> Value:
+        whole = self._unclipped.get(value.register, value)
+        dtype = fitting(whole.low, whole.high)
+        register = self._call(
+            np.ndarray.clip, dtype, *(self._typed(one, dtype) for one in (whole, fixed(low), fixed(high)))
+        )
+        self._unclipped[register] = whole
+        return Value(register, low, high)
 
     def compare(self, op: str, one: Value, other: Value) -> Value:
         low, high = one.low - other.high, one.high - other.low
@@ -152,18 +168,21 @@ class Code:
         return self.subtract(ONE, mask)
 
     def choose(self, mask: Value, one: Value, other: Value) -> Value:
-        """`one` where the mask is 1. `np.where` takes thirty times as long, and any overflow on the way cancels out."""
+        """`one` where the mask is 1."""
         if mask.is_constant or one == other:
             return other if mask == ZERO else one
         low, high = min(one.low, other.low), max(one.high, other.high)
         if other == ZERO:
             return self.multiply(one, mask)
         dtype = fitting(low, high)
+        if dtype.itemsize > 2:
+            columns = (self._typed(value, dtype, as_column=True) for value in (one, other))
+            return Value(self._call(blended, dtype, self.column(mask), *columns), low, high)
         base = self._typed(other, dtype)
         gap = self._sums.get((one.register, other.register)) if not other.is_constant else None
         if gap is None and one.is_constant and other.is_constant:
             gap = fixed(one.low - other.low)
-        if gap is not None and fitting(*gap[1:]).itemsize <= dtype.itemsize and dtype.kind == "i":
+        if gap is not None and fitting(*gap[1:]).itemsize <= dtype.itemsize:
             masked = self._typed(self.multiply(gap, mask), dtype)
         else:
             whole = self._call(np.subtract, dtype, self._typed(one, dtype), base)
@@ -192,8 +211,8 @@ class Code:
         return self.computed(_throw, 0, high, *fixtures, *map(self.column, arguments))
 
     @property
-    def locals_loaded(self) -> frozenset[Slot]:
-        return frozenset(slot for slot, _ in self._loaded if slot.field == "locals")
+    def loaded(self) -> frozenset[Slot]:
+        return frozenset(slot for slot, _ in self._loaded)
 
     @property
     def may_roll(self) -> bool:
@@ -234,6 +253,11 @@ class Code:
             return value.register
         return self._call(np.ndarray.astype, dtype, value.register, self.constant(dtype))
 
+    def _copy(self, register: int) -> int:
+        copy = self._new(dtype := self._types[register])
+        self._calls.append((np.array, copy, (register, self.constant(dtype))))
+        return copy
+
     def _new(self, dtype: np.dtype[Any], constant: Any = None) -> int:
         self._types[len(self._registers)] = dtype
         self._registers.append(constant)
@@ -249,16 +273,19 @@ class Code:
     # The end
 
     def finish(self, kept_locals: Collection[Slot]) -> Routine:
-        writes, held = [], {load.register for load in self._loads}
+        writes, loaded = [], {load.register for load in self._loads}
+        held = set(loaded)
         for slot, (value, of_member, name) in self._written.items():
             if (slot.field == "locals" and slot not in kept_locals) or value == self._loaded.get((slot, False)):
                 continue
             register, (low, high) = self.column(value), self._routines.range(slot)
-            if register in held:  # no two columns of the state are one array
-                register = self._call(np.array, self._types[register], register, self.constant(self._types[register]))
-                del self._known[np.array, self._calls[-1][2]]
+            register = self._copy(register) if register in held else register  # no two columns are one array
             held.add(register)
             writes.append(Write(register, slot, of_member, (value.low < low, value.high > high), name))
+        # A member's row is written in place, so what it held before is handed back as a copy.
+        self._results = [
+            (what, tuple(self._copy(one) if one in loaded else one for one in some)) for what, some in self._results
+        ]
         kept = {
             *self._checks,
             *(write.register for write in writes),

@@ -1,21 +1,23 @@
 """Compiles a rule file for one journey, and works out what each of its routines looks at and changes."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from functools import cached_property, partial, reduce
 from operator import or_
 from typing import NamedTuple
 
 from survsim.engine.compiled import stages
 from survsim.engine.compiled.acts import BEGUN, CHOSEN, SENDING, Part, Step, Stretch, steps_of
-from survsim.engine.compiled.code import Code
+from survsim.engine.compiled.code import ONE, Code
+from survsim.engine.compiled.expressions import Expressions
 from survsim.engine.compiled.program import Program
 from survsim.engine.compiled.routine import Routine, Routines
 from survsim.engine.compiled.senses import Sense
 from survsim.engine.core.setting import Setting
-from survsim.engine.core.state import DEATH, NEVER, OWED, RUNG, Slot
+from survsim.engine.core.state import DEATH, NEVER, OWED, RUNG, Slot, State
 from survsim.engine.play.player import Footprint
 from survsim.rule.events import Event
 from survsim.rule.stages import Rung
+from survsim.rule.written.nodes import TRUTH
 from survsim.rule.written.script import Script
 
 Build = Callable[[Code], None]
@@ -24,14 +26,15 @@ Build = Callable[[Code], None]
 class Piece(NamedTuple):
     """A routine that can be compiled again for other ranges."""
 
-    key: Hashable
+    key: int
     purpose: str  # names its random stream
     build: Build
     footprint: Footprint
     may_roll: bool
     reports: bool  # counts, or the lines of a story
-    takes: frozenset[Slot]  # the locals that earlier steps must leave it
-    leaves: frozenset[Slot] = frozenset()
+    takes: frozenset[Slot]  # the columns that it loads
+    leaves: frozenset[Slot] = frozenset()  # the locals that later steps take
+    flags: tuple[Slot, ...] = ()  # conditions that are often the same for all parties
 
 
 class Sending(NamedTuple):
@@ -53,8 +56,10 @@ class Compiled:
             for of_party in (True, False)
             if program.script.side(of_party).start
         }
-        self.judges = {of_party: self._judge(of_party) for of_party in self.sides}
-        self.watches = [self._of_part(number, "watch", Part.watch) for number in range(len(self.clauses))]
+        self._judges: dict[tuple[bool, frozenset[int]], Piece] = {}
+        self._conditions = {of_party: self._what_each_condition_reads(of_party) for of_party in self.sides}
+        self.judges = {of_party: self.judge(of_party, None) for of_party in self.sides}
+        self.watches = [self._watch(number) for number in range(len(self.clauses))]
         self.follows = [self._of_part(number, "follow", Part.follow) for number in range(len(self.clauses))]
         self.acts = {
             (number, act): self._act(number, act)
@@ -105,11 +110,14 @@ class Compiled:
     def _sendings(self) -> Iterator[Sending]:
         return (sending for steps in self.acts.values() for _, sending in steps if sending)
 
-    def routine(self, piece: Piece) -> Routine:
-        routine = self.routines.known.get(piece.key)
+    def routine(self, piece: Piece, state: State) -> Routine:
+        """A trigger is compiled apart for each way that the day can settle it for all."""
+        flags = tuple([column.item() if (column := state[slot]).size == 1 else None for slot in piece.flags])
+        routine = self.routines.known.get((piece.key, flags))
         if routine is None:
-            piece.build(code := Code(self.routines))
-            routine = self.routines.known[piece.key] = code.finish(piece.leaves)
+            given = {slot: flag for slot, flag in zip(piece.flags, flags, strict=True) if flag is not None}
+            piece.build(code := Code(self.routines, given))
+            routine = self.routines.known[piece.key, flags] = code.finish(piece.leaves)
         return routine
 
     def hearing(self, number: int, event: Event) -> Piece:
@@ -143,13 +151,13 @@ class Compiled:
         )
         self._footprints.append(footprint)
         return Piece(
-            (self.label, key),
+            next(self.routines.keys),
             f"{self.label} {purpose or key}",
             build,
             footprint,
             code.may_roll,
             code.reports,
-            code.locals_loaded,
+            code.loaded,
         )
 
     def _of_part(self, number: int, key: Hashable, method: Callable[..., None], *arguments: object) -> Piece:
@@ -158,8 +166,34 @@ class Compiled:
 
         return self._piece((number, key), build, f"{self.clauses[number].name} {key}")
 
-    def _judge(self, of_party: bool) -> Piece:
-        piece = self._piece(("judge", of_party), partial(stages.judge, program=self.program, of_party=of_party))
+    def _watch(self, number: int) -> Piece:
+        piece, program = self._of_part(number, "watch", Part.watch), self.program
+        truths = (
+            program.slot("sensed", index, "top") for one, index in program.sensed.items() if one.node.kind == TRUTH
+        )
+        return piece._replace(flags=tuple(slot for slot in truths if slot in piece.takes))
+
+    def _what_each_condition_reads(self, of_party: bool) -> list[set[Slot]]:
+        found = []
+        for look in stages.conditions(self.program, of_party):
+            look(Expressions(code := Code(self.routines), self.program, is_judged=True), ONE)
+            found.append(code.reads | code.shares)
+        return found
+
+    def judge(self, of_party: bool, changes: Collection[Slot] | None) -> Piece:
+        """It looks only at the stages and endings that these changes can move, or else at all."""
+        stale = frozenset(
+            index
+            for index, read in enumerate(self._conditions[of_party])
+            if changes is None or not read.isdisjoint(changes)
+        )
+        if (of_party, stale) not in self._judges:
+            self._judges[of_party, stale] = self._judge(of_party, stale)
+        return self._judges[of_party, stale]
+
+    def _judge(self, of_party: bool, stale: frozenset[int]) -> Piece:
+        build = partial(stages.judge, program=self.program, of_party=of_party, stale=stale)
+        piece = self._piece(("judge", of_party, stale), build)
         rungs = {one.stage.rung for one in self.program.standings[of_party] if not of_party}
         writes = {self.program.slot("stage", of_party), *[DEATH] * (Rung.DEAD in rungs), *[RUNG] * (Rung.DOWN in rungs)}
         writes |= {Slot("tracks", slot.key[0]) for _, slot in self.program.staged() if not of_party}  # type: ignore[index]

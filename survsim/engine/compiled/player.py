@@ -4,8 +4,6 @@ from collections.abc import Collection, Iterator, Set
 from functools import reduce
 from typing import Any
 
-import numpy as np
-
 from survsim.engine.compiled.acts import CHOSEN, SENDING, WAITING
 from survsim.engine.compiled.compiler import Compiled, Piece, Sending
 from survsim.engine.compiled.lines import report
@@ -33,15 +31,20 @@ class Stale:
         own = footprint.reads | also
         self._own, self._shared = (frozenset(), own | footprint.shares) if of_party else (own, footprint.shares)
         self.members: set[int | None] = {None}
+        self.changes: set[Slot] | None = None  # since it was last judged
 
     def note(self, topics: Collection[Slot], member: int | None) -> None:
         if not self._shared.isdisjoint(topics):
             self.members.add(None)
         elif not self._own.isdisjoint(topics):
             self.members.add(member)
+        else:
+            return
+        if self.changes is not None:
+            self.changes.update(topics)
 
     def take(self) -> int | None:
-        members, self.members = self.members, set()
+        members, self.members, self.changes = self.members, set(), set()
         return members.pop() if len(members) == 1 else None
 
 
@@ -50,7 +53,7 @@ class FilePlayer(Player):
         self.compiled, self.order, self.rules, self.label = compiled, order, rules, compiled.label
         self.crowd, self.state, self.program = rules.crowd, rules.state, compiled.program
         self.events = tuple(clause.event for clause in compiled.clauses if clause.event)
-        self._standings = {of_party: Standings(compiled.program, of_party, self, rules) for of_party in compiled.sides}
+        self._standings = {of_party: Standings(compiled.program, of_party, rules) for of_party in compiled.sides}
         self._judges = {of_party: Stale(piece.footprint, of_party) for of_party, piece in compiled.judges.items()}
         self._watches = [
             Stale(piece.footprint, clause.of_party, self._also_stops(number))
@@ -127,10 +130,10 @@ class FilePlayer(Player):
         has_changed = False
         for of_party, stale in self._judges.items():
             if stale.members:
-                member = stale.take()
-                results = self._run(self.compiled.judges[of_party], self._members(of_party, member), tells=False)
+                piece, member = self.compiled.judge(of_party, stale.changes), stale.take()
+                results = self._run(piece, self._members(of_party, member), tells=False)
                 topics = [what for what, (differs,) in results[1:] if differs.view(bool).any()]
-                topics += self._standings[of_party].move(member, *results[0][1])
+                topics += self._standings[of_party].move(self, member, *results[0][1])
                 if topics:
                     self.rules.changed_by_file(topics, member)
                     has_changed = True
@@ -189,7 +192,7 @@ class FilePlayer(Player):
             self.crowd.tidy()
 
     def _is_due(self, clock: Array) -> bool:
-        return not (clock.size == 1 and clock.item() == NEVER) and bool((clock == self.state.now).any())
+        return not _is_stopped(clock) and bool((clock == self.state.now).any())
 
     def _is_in_turn(self, number: int, *acts: str) -> bool:
         if (number, acts) not in self._in_turn:
@@ -223,6 +226,7 @@ class FilePlayer(Player):
             acted = next(columns[0] for what, columns in self._run(piece, members, tells=False) if what == "acted")
             if unjudged:
                 state[JUDGED] = anyone(acted)
+                self.compiled.routines.hold(JUDGED, 0, 1)
             self.rules.last_act = (self.label, cause)
             self.rules.changed_by_file(unjudged)
             self.rules.changed_by_file(piece.footprint.writes, self._only(members))
@@ -234,7 +238,9 @@ class FilePlayer(Player):
     def _run(self, piece: Piece, members: range, tells: bool = True) -> list[tuple[Any, list[Array]]]:
         """`tells` the other rules what it has changed."""
         with blaming(self.label):
-            results = self.compiled.routine(piece).run(self.rules, piece.purpose if piece.may_roll else None, members)
+            results = self.compiled.routine(piece, self.state).run(
+                self.rules, piece.purpose if piece.may_roll else None, members
+            )
         if results and piece.reports:
             report(self.rules, self.label, members, results)
         if tells:
@@ -265,13 +271,16 @@ class FilePlayer(Player):
         for number, slot in self._clocks.items():
             every = self.compiled.clauses[number].every
             if every and not _is_stopped(self.state[slot]) and span(every, self.program.spans)[0] <= QUICK:
-                yield self._of_those_under_way(lowest(self.state[slot]))
+                yield higher(lowest(self.state[slot]), self.rules.earliest())
 
     def _of_those_under_way(self, dues: Array) -> Array:
-        under_way = self.rules.under_way()
-        if dues.size == 1:
-            return dues if under_way.any() else uniform(NEVER)
-        return higher(dues, (~under_way).view(np.int8).astype(np.int32) * np.int32(NEVER))
+        """A clock that is the same for all stays one column."""
+        earliest = self.rules.earliest()
+        return (
+            dues
+            if earliest.size > 1 == dues.size or (earliest.size == 1 and not earliest.item())
+            else higher(dues, earliest)
+        )
 
     def set_back(self, seconds: Array) -> None:
         for slot in self._clocks.values():
@@ -292,4 +301,4 @@ class FilePlayer(Player):
 
 
 def _is_stopped(clock: Array) -> bool:
-    return clock.shape[1] == 1 and int(clock.min()) == NEVER
+    return clock.shape[1] == 1 and clock.item(0) == NEVER and (len(clock) == 1 or clock.min() == NEVER)

@@ -1,6 +1,7 @@
 """A compiled piece of a rule file: a straight run of numpy calls from columns of the state to columns of the state."""
 
 from collections.abc import Callable, Hashable
+from itertools import count
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -49,6 +50,7 @@ class Routines:
     def __init__(self) -> None:
         self.ranges: dict[Slot, Range] = {}
         self.known: dict[Hashable, Routine] = {}
+        self.keys = count()
 
     def range(self, slot: Slot) -> Range:
         return self.ranges.get(slot, (0, 0))

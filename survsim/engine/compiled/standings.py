@@ -34,33 +34,33 @@ class Changes(NamedTuple):
 class Standings:
     """Of the characters, or of the party. Their column holds the numbers that `Program.number` gives."""
 
-    def __init__(self, program: Program, of_party: bool, player: Player, rules: Rules) -> None:
-        self.program, self.of_party, self.player, self.rules = program, of_party, player, rules
+    def __init__(self, program: Program, of_party: bool, rules: Rules) -> None:
+        self.program, self.of_party, self.rules = program, of_party, rules
         self.slot, self.all = program.slot("stage", of_party), program.standings[of_party]
         self._has_rungs = any(Rung.FINE < one.stage.rung < Rung.DEAD for one in self.all)
         self._changes: dict[tuple[str | None, str], Changes] = {}
 
-    def move(self, member: int | None, moved: Array, before: Array, after: Array) -> list[Slot]:
+    def move(self, player: Player, member: int | None, moved: Array, step: Array, after: Array) -> list[Slot]:
         """The columns are of one member, or of all. Returns the topics that have changed."""
         rules, crowd = self.rules, self.rules.crowd
-        if not moved.view(bool).any():
-            return []
         shape = (1 if self.of_party or member is not None else crowd.size, crowd.width)
-        within = rare((moved if moved.shape == shape else widened(moved, *shape)).view(bool))
-        flat = within + member * crowd.width if member else within
-        old, new = (crowd.gathered(column, within) for column in (before, after))
-        records = (old >> 2).astype(np.int32) * len(self.all) + (new >> 2)
-        moves = Moves(crowd, self._with_causes(), flat, np.broadcast_to(records, flat.shape))
+        if moved.shape != shape and not moved.any():
+            return []
+        moved, step, after = (one if one.shape == shape else widened(one, *shape) for one in (moved, step, after))
+        within = rare(moved.view(bool))
+        if not within.size:
+            return []
+        flat, new = within + member * crowd.width if member else within, after.take(within)
+        records = (new - step.take(within) >> 2).astype(np.int32) * len(self.all) + (new >> 2)
+        others = None if self.of_party else rules.rungs_beside(player, flat)
+        rules.recorder.moved(Moves(crowd, self._with_causes(), flat, records), others)
         if self.of_party:
-            rules.recorder.moved(moves, None)
             return [self.slot]
-        others = rules.rungs_beside(self.player, flat)
-        rules.recorder.moved(moves, others)
-        rungs = np.broadcast_to(new & _RUNG_BITS, flat.shape)
+        rungs = new & _RUNG_BITS
         crowd.own(RUNG, crowd.size)[flat] = rungs if others is None else np.maximum(rungs, others)
-        dead = flat[rungs == Rung.DEAD.value]
+        dead = flat.take((rungs == _RUNG_BITS).nonzero()[0])
         if dead.size:
-            rules.bury(self.player, dead)
+            rules.bury(player, dead)
         return [self.slot, *[DEATH] * bool(dead.size), *[RUNG] * (dead.size < flat.size)]
 
     def rungs(self, flat: Array | None) -> Array | None:

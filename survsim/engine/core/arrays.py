@@ -16,7 +16,8 @@ def uniform(value: int, dtype: DTypeLike = np.int32) -> Array:
 
 def narrowed(column: Array) -> Array:
     """One party's worth of a column, where all parties agree."""
-    if column.shape[1] == 1 or column.item(0) != column.item(1) or column.item(0) != column.item(-1 % column.shape[1]):
+    width = column.shape[1]
+    if width == 1 or column.item(0) != column.item(1) or len(set(column[0, :: 1 + width // 32].tolist())) > 1:
         return column
     return column if (column != column[:, :1]).any() else column[:, :1].copy()
 
@@ -52,6 +53,16 @@ def _as_wide(one: Array, other: Array) -> tuple[Array, Array]:
         return one, other
     narrow, wide = (one, other) if one.shape[1] == 1 else (other, one)
     return wide, widened(narrow, len(narrow), wide.shape[1])
+
+
+def blended(mask: Array, one: Array, other: Array) -> Array:
+    """`one` where the mask is 1. `np.where` takes thirty times as long, and any overflow on the way cancels out."""
+    if mask.size > 1024 and len(mask) >= max(len(one), len(other)) and np.count_nonzero(mask) < mask.size // 12:
+        flat, blend = rare(mask.view(bool)), widened(other, *mask.shape)
+        blend.reshape(-1)[flat] = one.take(flat // mask.shape[1] if one.shape[1] == 1 else flat, mode="wrap")
+        return blend
+    dense: Array = other + ((one - other) & -mask.astype(other.dtype))
+    return dense
 
 
 def widened(column: Array, height: int, width: int) -> Array:

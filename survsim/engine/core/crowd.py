@@ -16,6 +16,7 @@ from survsim.engine.core.streams import Bits
 from survsim.rule.stages import Rung
 
 _DOWN, _DEAD = np.int8(Rung.DOWN), np.int8(Rung.DEAD)
+FEW_ROWS = 8  # numpy wraps an index by taking the width from it again and again
 EVERYONE = uniform(1, bool)
 
 Stream = tuple[int, str]  # the time, and what the draw is for
@@ -43,7 +44,9 @@ class Crowd(ABC):
             return column.reshape(1)
         if column.shape[1] == 1:
             return column.take(flat // self.width)
-        return column.take(self.parties(flat) if len(column) == 1 else flat)
+        if len(column) == 1 and self.size > FEW_ROWS:
+            return column.take(self.parties(flat))
+        return column.take(flat, mode="wrap")
 
     def parties(self, flat: Array) -> Array:
         """The party of each flat index."""

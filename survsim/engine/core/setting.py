@@ -38,6 +38,7 @@ class Setting:
         self.party_size = party_size or self.size
         self.links = journey.links()
         self.groups = np.repeat(np.arange(len(journey.groups), dtype=np.int32), [one.size for one in journey.groups])
+        self.firsts = np.cumsum([0, *(one.size for one in journey.groups)])  # of each entry, and past the last
         self.stores: dict[str, Store] = {}
         for name, stock in journey.stores.items():
             if stock.carried is not None:

@@ -153,7 +153,7 @@ class Branches(Crowd):
         parents, entries = spread_out(firsts, lengths)
         weights = self.weights.take(parents) * chances.take(entries)
         if weights.min() < self.negligible:
-            kept = weights >= self.negligible
+            kept = weights >= min(self.negligible, weights.max())
             self.pruned += float(weights[~kept].sum())
             parents, entries, weights = parents[kept], entries[kept], weights[kept]
         self.keep(parents, weights)

@@ -11,6 +11,10 @@ from survsim.engine.play.rules import Rules
 from survsim.engine.tables.folding import Folding
 from survsim.notation.time import DAY
 
+# The share of the parties that act, under which it pays to pack them: for one moment, and for many.
+WORTH_PACKING, WORTH_PACKING_FOR_LONG = 0.4, 0.8
+MANY = 1000  # parties
+LOOK_ROUND = 6  # moments
 ORDINARY_DAY = 500  # moments, past which they count against the budget
 
 
@@ -23,6 +27,7 @@ class Clocks:
     def run(self, start: int, end: int) -> None:
         """Everything that comes due up to and at `end`."""
         rules = self.rules
+        rules.look_round()
         self._folding.wake_and_run_on(end)
         rules.judge()
         if start < end and self.route.is_disturbed():
@@ -33,16 +38,42 @@ class Clocks:
 
     def _run_until(self, until: int, end: int) -> None:
         """Those whose quick clocks run are packed together, and played first."""
-        for player in self.rules.players:
+        for player in self.rules.players if not self.rules.crowd.keeps_step else ():
             for dues in player.quick_clocks():
-                if (running := dues < until).any():
+                if 0 < np.count_nonzero(running := dues < until) < WORTH_PACKING_FOR_LONG * running.size:
                     with self.rules.only(running):
                         self._play_moments(until, end)
+                elif running.any():
+                    self._play_moments(until, end)
         self._play_moments(until, end)
 
     def _play_moments(self, until: int, end: int) -> None:
-        while self._go_to_next_moment(until, end):
+        """Each party goes to its own next moment in the same pass, or to `until` if it has none by then."""
+        rules, crowd = self.rules, self.rules.crowd
+        while not (self._folding.plays_all and self._soonest(end) > until):
+            dues = self._next_moments(until, end)
+            if (now := int(dues.min())) > until:
+                return
+            if dues.size == 1 or crowd.keeps_step:
+                rules.go_to(now)
+            elif (
+                count := np.count_nonzero(acting := dues <= until)
+            ) < WORTH_PACKING * crowd.width > MANY and now < until:
+                with rules.only(acting):
+                    return self._play_moments(until, end)
+            elif self.state.now.size == 1 and np.count_nonzero(dues == now) == count:
+                rules.go_to(now)
+            else:
+                rules.time, self.state.now = now, lower(dues, uniform(until))
             self._play_moment(end)
+
+    def _next_moments(self, until: int, end: int) -> Array:
+        if self._folding.plays_all and self._soonest(end) == until:
+            return uniform(until)
+        dues, leg_ends = self.dues(), self.route.dues()
+        if leg_ends.size == 1 and leg_ends.item() >= end:  # a leg that ends with the stretch is left after its weather
+            return dues
+        return lower(dues, leg_ends + (NEVER - leg_ends) * (leg_ends >= end))
 
     def _soonest(self, end: int) -> int:
         leg_end = int(self.route.dues().min())
@@ -50,27 +81,7 @@ class Clocks:
 
     def dues(self) -> Array:
         """When any rule next acts in each party."""
-        return reduce(lower, [player.dues() for player in self.rules.players], uniform(NEVER))
-
-    def _go_to_next_moment(self, until: int, end: int) -> bool:
-        """Each party goes to its own, or to `until` if it has none by then. False if none has."""
-        rules = self.rules
-        if self._folding.plays_all and (now := self._soonest(end)) >= until:
-            if now == until:
-                rules.go_to(until)
-            return now == until
-        dues = self.dues()
-        leg_ends = self.route.dues()
-        if leg_ends.size > 1 or leg_ends.item() < end:  # a leg that ends with the stretch is left after its weather
-            dues = lower(dues, leg_ends + (NEVER - leg_ends) * (leg_ends >= end))
-        if (now := int(dues.min())) > until:
-            return False
-        is_shared = dues.size == 1 or np.count_nonzero(dues == now) == np.count_nonzero(dues <= until)
-        if is_shared or rules.crowd.keeps_step:
-            rules.go_to(now)
-        else:
-            rules.time, self.state.now = now, lower(dues, uniform(until))
-        return True
+        return reduce(lower, [player.dues() for player in self.rules.players] or [uniform(NEVER)])
 
     def _play_moment(self, end: int) -> None:
         """Rules act in the order of the file. Then those whose leg is done move on."""
@@ -78,6 +89,8 @@ class Clocks:
         day = rules.time // DAY
         self._day, self._moments = day, self._moments + 1 if day == self._day else 1
         rules.is_hurried = self._moments > ORDINARY_DAY
+        if self._moments % LOOK_ROUND == 0:
+            rules.look_round()
         for player in rules.players:
             player.tick()
         rules.is_hurried = False

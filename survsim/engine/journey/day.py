@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 
+import numpy as np
+
 from survsim.engine.core.arrays import uniform
 from survsim.engine.core.crowd import EVERYONE, Crowd
 from survsim.engine.core.state import TODAY, Slot
@@ -44,7 +46,7 @@ class Walk:
                 under_way = self.rules.under_way()
                 if not under_way.any():
                     break
-                if under_way.mean() <= 1 - MOSTLY_DONE or self.crowd.splits:
+                if np.count_nonzero(under_way) <= (1 - MOSTLY_DONE) * under_way.size or self.crowd.splits:
                     set_aside.enter_context(self.rules.only(under_way, for_good=True))
         self.recorder.close()
         self.rules.players = []  # they point back to it, which would keep the block in memory

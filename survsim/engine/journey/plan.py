@@ -123,7 +123,8 @@ class Plan(Setting):
             views = [Party({"size": self.size})] if table.of_party else [as_at_start(group.sheet) for group in groups]
             columns[Slot("positions", table.label)] = self.by_member([table.start(view) for view in views])
             columns |= {Slot("seen", table.label): uniform(0)} if machine.wiring.clocks else {}
-            columns |= {Slot("stores", name): uniform(0, np.int64) for name in [machine.wiring.keeps] if name}
+            if keeps := machine.wiring.keeps:
+                columns[Slot("stores", keeps)] = table.kept(columns[Slot("positions", table.label)], self.size)
         for name in {*self.links.changers, *self.links.staged}:
             if (slot := Slot("tracks", name)) in self.sensed:
                 starts = self.by_member([sheet.get(name, 0) for sheet in self.links.sheets])
@@ -137,7 +138,7 @@ class Plan(Setting):
     def _declare_ranges(self) -> None:
         """Of the columns that rule files share with the rest of the engine."""
         ranges = self._routines.ranges
-        ranges |= {RUNG: (0, Rung.DEAD.value), JUDGED: (0, 1), NOW: (0, NEVER // 4), SCENE: (0, NEVER)}
+        ranges |= {RUNG: (0, Rung.DEAD.value), JUDGED: (1, 1), NOW: (0, NEVER // 4), SCENE: (0, NEVER)}
         ranges |= {OWED: (-(10**15), 10**15), Slot("sheet"): (0, int(self._sheets.max()))}
         ranges |= {Slot("stores", name): (0, 2 * 10**6 * store.unit) for name, store in self.stores.items()}
         by_machines = {name for machine in self.links.machines for name in machine.wiring().changes}

@@ -6,10 +6,10 @@ from functools import reduce
 
 import numpy as np
 
-from survsim.engine.core.arrays import Array, higher, uniform
+from survsim.engine.core.arrays import Array, higher, narrowed, uniform
 from survsim.engine.core.crowd import Crowd, Stream
 from survsim.engine.core.setting import Setting
-from survsim.engine.core.state import DEATH, OWED, Slot
+from survsim.engine.core.state import DEATH, NEVER, OWED, SCENE, Slot
 from survsim.engine.play.player import Player
 from survsim.engine.record.diary import Logger
 from survsim.engine.record.tally import Recorder
@@ -38,6 +38,7 @@ class Rules:
         self.last_act: tuple[str | None, str] = (None, "")  # its rule, if it was a character's, and its cause
         self._in_onset = False
         self._under_way: Array | None = None
+        self._earliest: Array | None = None
 
     def changed(self, topics: Collection[Slot], member: int | None = None) -> None:
         self.changes.update(topics)
@@ -75,7 +76,9 @@ class Rules:
             player.watch()
 
     def see_day(self, topics: Collection[Slot], is_settled: bool) -> None:
-        self.day_is_settled, self._under_way = is_settled, None
+        self.day_is_settled = is_settled
+        if SCENE in topics:
+            self._under_way = None
         for player in self.players:
             player.see_day(topics, is_settled)
 
@@ -116,6 +119,12 @@ class Rules:
             known = self._under_way = self.crowd.under_way()
         return known
 
+    def earliest(self) -> Array:
+        """NEVER for a party that was no longer under way at the last look round, and 0 for the rest."""
+        if self._earliest is None or self.crowd.splits:
+            self._earliest = narrowed((~self.under_way()).view(np.int8)).astype(np.int32) * np.int32(NEVER)
+        return self._earliest
+
     @contextmanager
     def only(self, mask: Array, for_good: bool = False) -> Iterator[None]:
         with self.crowd.only(mask, for_good):
@@ -124,9 +133,13 @@ class Rules:
         self.regrouped()
 
     def regrouped(self) -> None:
-        self._under_way = None
+        self._under_way = self._earliest = None
         for player in self.players:
             player.regrouped()
+
+    def look_round(self) -> None:
+        """See afresh which parties' clocks no longer matter."""
+        self._earliest = None
 
     def go_to(self, time: int) -> None:
         """Bring all parties to one time."""

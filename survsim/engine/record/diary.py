@@ -108,10 +108,10 @@ class Scores(Logger):
         survivors: Array = self._summed(self.crowd.alive())[0]
         return survivors
 
-    def ranking(self) -> Array:
+    def ranking(self, died: Array) -> Array:
         """The parties from worst off to best: by survivors, then time lived, then time spent impaired or down."""
         state = self.crowd.state
-        lived = self._summed(np.minimum(state.marks["died"], self.setting.journey.end))
+        lived = self._summed(np.minimum(died, self.setting.journey.end))
         hardship = state.marks["hardship"] + self._summed(state.rung)
         return np.lexsort((-hardship[0], lived[0], self.survivors()))
 

@@ -56,19 +56,20 @@ class Moves:
 
     def keys(self, others: Array | None) -> Array:
         """`others` is the worst rung that any other rule gives each of them."""
-        keys: Array = self.records.astype(np.int32) * 4
+        keys: Array = self.records << 2
         return keys if others is None else keys + others
 
-    def runs(self, groups: Array) -> Iterator[tuple[int, slice]]:
-        """Each entry of the party, and where its members are among these."""
-        firsts = np.flatnonzero(np.diff(groups, prepend=-1, append=-1))
+    def runs(self, firsts: Array) -> list[tuple[int, slice]]:
+        """Each entry of the party, and where its members are among these. `firsts` are each entry's first member."""
+        if len(firsts) == 2:
+            return [(0, slice(None))]
         bounds = self.flat.searchsorted(firsts * self.crowd.width).tolist()
-        return ((group, slice(*run)) for group, run in enumerate(pairwise(bounds)) if run[0] < run[1])
+        return [(group, slice(*run)) for group, run in enumerate(pairwise(bounds)) if run[0] < run[1]]
 
-    def counted(self, others: Array | None, groups: Array) -> Iterator[tuple[int, int, int]]:
+    def counted(self, others: Array | None, firsts: Array) -> Iterator[tuple[int, int, int]]:
         """Each key and group, with how many parties' worth of members have it."""
         keys = self.keys(others)
-        for group, run in self.runs(groups) if groups[-1] else [(0, slice(None))]:
+        for group, run in self.runs(firsts):
             counts = self.crowd.count(keys[run], self.flat[run])
             seen = counts.nonzero()[0]
             yield from ((key, group, number) for key, number in zip(seen.tolist(), counts[seen].tolist(), strict=True))
@@ -129,12 +130,12 @@ class Recorder:
         now = self.crowd.state.now
         if now.size == 1:
             pending = self._pending[moves.source, now.item()]
-            for key, group, number in moves.counted(others, self.setting.groups):
+            for key, group, number in moves.counted(others, self.setting.firsts):
                 pending[key, group] += number
         else:
             keys = self.crowd.gathered(now, moves.flat).astype(np.int64) << 32
             keys += moves.keys(others)
-            for group, run in moves.runs(self.setting.groups) if self.setting.groups[-1] else [(0, slice(None))]:
+            for group, run in moves.runs(self.setting.firsts):
                 self._unsorted[moves.source, group].append(keys[run])
             self._waiting += len(keys)
         if self._waiting > MAX_UNSORTED:

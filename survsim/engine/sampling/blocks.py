@@ -10,9 +10,9 @@ from survsim.engine.core.state import NEVER
 from survsim.engine.journey.day import Walk
 from survsim.engine.journey.plan import Plan
 from survsim.engine.record.tally import Brief, Recorder, Tally
-from survsim.engine.sampling.sample import DIED, Sample
+from survsim.engine.sampling.sample import Sample
 
-BLOCK = 65_536  # parties
+BLOCK = 131_072  # parties
 LONG_WALK = 500  # characters times days
 
 Progress = Callable[[int], None]  # told how many more parties are done
@@ -23,7 +23,7 @@ def blocks(parties: int, start: int = 0, members: int = 1) -> list[tuple[int, in
 
     Large parties go in smaller blocks, which divide the usual one, so that memory does not grow with them.
     """
-    width = BLOCK if members <= 8 else BLOCK // 4 if members <= 32 else BLOCK // 16
+    width = BLOCK if members <= 6 else BLOCK // 2 if members <= 12 else BLOCK // 4 if members <= 48 else BLOCK // 16
     return [(first // width, min(width, parties - first)) for first in range(start, parties, width)]
 
 
@@ -66,7 +66,7 @@ def paired_tallies(
         for plan, recorder, gap in zip(plans, recorders, gaps, strict=True):
             sample = walk_block(plan, recorder, seed, block, done)
             if len(plans) > 1:
-                died = np.broadcast_to(sample.state[DIED], (plan.size, block[1]))
+                died = sample.died()
                 if base is None:
                     base = died
                 else:

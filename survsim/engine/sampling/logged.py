@@ -7,11 +7,12 @@ from survsim.engine.sampling.sample import Sample
 from survsim.notation.time import DAY
 
 
-def walk_logged(plan: Plan, recorder: Recorder, seed: int, parties: int) -> None:
+def walk_logged(plan: Plan, recorder: Recorder, seed: int, parties: int) -> Sample:
     sample = Sample(plan.size, parties, seed, 0)
     sample.spread()
     plan.budget.begin()
     Walk(plan, sample, recorder).run()
+    return sample
 
 
 def affordable(plan: Plan, most: int, least: int) -> int:

@@ -9,7 +9,6 @@ from survsim.engine.core.state import NEVER, Slot
 from survsim.engine.journey.plan import Plan
 from survsim.engine.record.tally import Moves, Recorder
 from survsim.engine.sampling.blocks import blocks, walk_block
-from survsim.engine.sampling.sample import DIED
 from survsim.rule.stages import Rung
 
 CAUSE, LEFT_AT = Slot("marks", "cause"), Slot("marks", "left at")
@@ -44,8 +43,9 @@ def per_character(plan: Plan, seed: int, parties: int) -> tuple[Array, Array, Ar
     register = _Register(plan)
     parts = []
     for block in blocks(parties, members=plan.size):
-        state = walk_block(plan, register, seed, block).state
-        died, causes = (np.broadcast_to(state[slot], (plan.size, block[1])) for slot in (DIED, CAUSE))
+        sample = walk_block(plan, register, seed, block)
+        state, died = sample.state, sample.died()
+        causes = np.broadcast_to(state[CAUSE], died.shape)
         names = np.array(register.causes.values, object).take(causes)
         parts.append((np.where(died == NEVER, state[LEFT_AT], died).T, (died != NEVER).T, names.T))
     seconds, dead, causes = (np.concatenate(column) for column in zip(*parts, strict=True))

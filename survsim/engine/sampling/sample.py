@@ -16,9 +16,7 @@ from survsim.engine.sampling.dice import Draws
 from survsim.notation.time import DAY, YEAR
 
 WORTH_A_LONG_ROW = 60_000  # characters
-WORTH_PACKING = 0.6  # of the parties, or fewer
 FEW_MEMBERS = 24
-DIED = Slot("marks", "died")
 
 
 class Sample(Crowd):
@@ -32,7 +30,7 @@ class Sample(Crowd):
         self._keys: dict[Any, Array] = {}  # of all in the block, and of those in play
         self._used: Counter[Stream] = Counter()
         self.longest_row = YEAR if size * parties >= WORTH_A_LONG_ROW else DAY
-        self.state[DIED] = uniform(NEVER)
+        self._deaths: list[tuple[Array, Array]] = []  # flat indices in the block, and times
 
     def spread(self) -> None:
         self.width = self._parties
@@ -106,12 +104,12 @@ class Sample(Crowd):
     @contextmanager
     def only(self, mask: Array, for_good: bool = False) -> Iterator[None]:
         """They are gathered side by side, and put back afterwards."""
-        if mask.size == 1 or np.count_nonzero(mask) > WORTH_PACKING * self.width:
+        if mask.size == 1:
             yield
             return
         state, parties = self.state, rare(mask)
         whole, numbers, width, keys = state.columns(), self._numbers, self.width, self._keys.pop("in play", None)
-        state.change_all(lambda column: narrowed(column.take(parties, axis=1)))
+        state.change_all(lambda column: narrowed(column.take(parties, axis=1, mode="wrap")))
         gathered = state.columns()
         for column in gathered.values():
             column.flags.writeable = False
@@ -140,12 +138,23 @@ class Sample(Crowd):
         return summed * (self._parties // len(column[0]))
 
     def bury(self, flat: Array, times: Array) -> None:
-        self.own(DIED, self.size)[flat] = times
+        if self._numbers is not None:
+            flat = flat // self.width * self._block + self.gathered(self._numbers[None], flat)
+        elif self.width < self._block:  # one column stands for all
+            flat, times = (flat[:, None] * self._block + np.arange(self._block)), times[:, None]
+        self._deaths.append((flat, times))
+
+    def died(self) -> Array:
+        """When each member of each party in the block died, or NEVER."""
+        died = np.full((self.size, self._block), NEVER, np.int32)
+        for flat, times in self._deaths:
+            died.reshape(-1)[flat] = times
+        return died
 
     def deaths(self) -> Iterator[tuple[int, int, int]]:
-        if self.state[DIED].shape == (1, 1) and self.state[DIED].item() == NEVER:
+        if not self._deaths:
             return
-        died = self.state[DIED].copy()
+        died = self.died()
         if self.size > FEW_MEMBERS:
             died = np.sort(died.T.copy()).T
         # For a few, numpy runs an odd-even sort of whole rows far faster than many short sorts.
@@ -156,14 +165,16 @@ class Sample(Crowd):
             times, counts = np.unique(column, return_counts=True)
             for time, parties in zip(times.tolist(), counts.tolist(), strict=True):
                 if time != NEVER:
-                    yield order, time, parties * (self._parties // len(column))
+                    yield order, time, parties
 
 
 def _put_back(whole: Array, some: Array, parties: Array, width: int) -> Array:
     if whole.shape[1] == some.shape[1] == 1 and (whole == some).all():
         return whole
     height = max(len(whole), len(some))
-    merged = widened(whole.astype(np.result_type(whole, some), copy=False), height, width)
+    merged = whole.astype(np.result_type(whole, some), copy=False)
+    if merged.shape != (height, width) or not merged.flags.carray:
+        merged = widened(merged, height, width)
     for member in range(height):
         merged[member][parties] = some[member % len(some)]
     return merged

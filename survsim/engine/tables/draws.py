@@ -71,13 +71,13 @@ class Draw(Moves):
         """The same draws, in whichever form is quicker to apply."""
         return self
 
-    def counted(self, others: Array | None, groups: Array) -> Iterator[tuple[int, int, int]]:
-        if others is None and not (groups[-1] and self.changes_stages):
+    def counted(self, others: Array | None, firsts: Array) -> Iterator[tuple[int, int, int]]:
+        if others is None and not (len(firsts) > 2 and self.changes_stages):
             return ((self.table.recorded[outcome] * 4, 0, number) for outcome, number in self.drawn.items())
-        return self._counted_apart(others, groups)
+        return self._counted_apart(others, firsts)
 
-    def _counted_apart(self, others: Array | None, groups: Array) -> Iterator[tuple[int, int, int]]:
-        return super().counted(others, groups)
+    def _counted_apart(self, others: Array | None, firsts: Array) -> Iterator[tuple[int, int, int]]:
+        return super().counted(others, firsts)
 
     def counts(self) -> Iterator[tuple[str, Amount, int]]:
         for outcome, number in self.drawn.items():
@@ -157,11 +157,10 @@ class MarkedDraw(Draw):
         sparse.drawn = self.drawn
         return sparse
 
-    def _counted_apart(self, others: Array | None, groups: Array) -> Iterator[tuple[int, int, int]]:
+    def _counted_apart(self, others: Array | None, firsts: Array) -> Iterator[tuple[int, int, int]]:
         cells = self._shortcut.cells.values
         keys = self._marks if others is None else others.astype(np.uint16) * 256 + self._marks
-        bounds = np.flatnonzero(np.diff(groups, prepend=-1, append=-1)).tolist()
-        for group, (first, last) in enumerate(pairwise(bounds)):
+        for group, (first, last) in enumerate(pairwise(firsts.tolist())):
             counts = np.bincount(keys[first:last].reshape(-1))
             seen = counts.nonzero()[0]
             for key, number in zip(seen.tolist(), counts.take(seen).tolist(), strict=True):

@@ -53,9 +53,6 @@ class Machine(Player):
     def see_day(self, topics: Collection[Slot], is_settled: bool) -> None:
         self.changed(topics, None)
 
-    def start(self) -> None:
-        self._note_stock()
-
     def restage(self) -> None:
         if "stage" in self.wiring.hooks:
             self._act(Phase("restage"), EVERYONE, "restage")
@@ -254,8 +251,7 @@ class Machine(Player):
 
     def _note_stock(self) -> None:
         if keeps := self.wiring.keeps:
-            kept = self.table.stock.at(self.state[self.slot])
-            self.rules.set_store(keeps, kept.sum(axis=0, keepdims=True) * (self.height // len(kept)))
+            self.rules.set_store(keeps, self.table.kept(self.state[self.slot], self.crowd.size))
 
     # Its clocks
 

@@ -1,5 +1,6 @@
 """What each position and outcome of one machine means, as arrays that a whole crowd can be looked up in."""
 
+from survsim.engine.core.arrays import Array
 from survsim.engine.core.budget import Budget
 from survsim.engine.core.codes import Codes, unit
 from survsim.engine.core.lookup import Growing, Numbered
@@ -46,6 +47,11 @@ class Outcomes:
 
     def record(self, number: int) -> Record:
         return self.records[number]
+
+    def kept(self, positions: Array, size: int) -> Array:
+        """What each party holds of the store that the rule keeps in its state."""
+        held: Array = self.stock.at(positions)
+        return held if self.of_party else held.sum(axis=0, keepdims=True) * (size // len(held))
 
     def track(self, name: str) -> Growing:
         """One of its own tracks, by position."""
