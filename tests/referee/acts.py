@@ -261,12 +261,11 @@ def _judge_endings_and_stages(game, seen, part, actor):
             elif (stage := _stage(scope, side)) != each.stages.get(rule):
                 each.stages[rule] = stage
                 changed = True
-
-    # Everyone starts above 0, so one who is found there has just been brought there.
-    for each in game.living():
-        if any(each.values[name] <= 0 and name not in game.journey.spared for name in MORTAL):
-            _kill(each, part.cause)
-            changed = True
+        # Everyone starts above 0, so one who is found there has just been brought there by this act.
+        for each in game.living() if part and part.rule is rule else ():
+            if any(each.values[name] <= 0 and name not in game.journey.spared for name in MORTAL):
+                _kill(each, part.cause)
+                changed = True
     return changed
 
 

@@ -62,6 +62,7 @@ class FilePlayer(Player):
         self._stale = [*self._judges.values(), *self._watches]
         self._clocks = {number: self.program.clock(number) for number, act in compiled.acts if act == "tick"}
         self._in_turn: dict[tuple[int, tuple[str, ...]], bool] = {}
+        self._has_started = False
         self._waiting: set[int] = set()  # the clauses that may have an onset to play
         self._day_changes: dict[bool, set[Slot]] = {
             False: set(),
@@ -82,6 +83,7 @@ class FilePlayer(Player):
         return any(stale.members for stale in self._stale) and self.compiled.changes_on_judging
 
     def start(self) -> None:
+        self._has_started = True
         for sense, columns in self.compiled.senses.items():
             with blaming(self.label):
                 sense.refresh(self.state, [index for index, _ in columns])
@@ -92,6 +94,8 @@ class FilePlayer(Player):
             self.crowd.tidy()
 
     def see_day(self, topics: Collection[Slot], is_settled: bool) -> None:
+        if not self._has_started:
+            return
         for unseen in self._day_changes.values():
             unseen.update(topics)
         seeing = {is_judged: self._day_changes[is_judged] for is_judged in (False, True)[: 1 + is_settled]}

@@ -29,7 +29,6 @@ def happen(rules: Rules, occasion: Occasion, where: Array) -> None:
             restock(rules, store, amount, state[BEFALLS])
         if occasion.slakes and "water" in state.provided:
             state.provided["water"] = ~both(~state.provided["water"], ~state[BEFALLS])
-        rules.last_act = (None, occasion.kind)
         rules.judge()
         for event in occasion.events:
             rules.deliver(event, BEFALLS, VICTIMS)

@@ -16,6 +16,7 @@ from survsim.engine.record.tally import Recorder
 from survsim.errors import RuleError
 from survsim.rule.events import Delay, Event
 
+NO_ACT: tuple[str | None, str] = (None, "")
 MAX_ROUNDS = 100  # in which rules answer each other at one moment
 MAX_ONSETS = 500  # for each character at one moment
 MAX_DEPTH = 40  # of acts within acts
@@ -35,7 +36,7 @@ class Rules:
         self.day_is_settled = False  # not while the weather, the leg and the ration change one by one
         self.has_set_out = False  # once the first ration is issued
         self.is_hurried = False  # in a day of very many moments
-        self.last_act: tuple[str | None, str] = (None, "")  # its rule, if it was a character's, and its cause
+        self.last_act = NO_ACT  # until it is judged: its rule, if it was a character's, and its cause
         self._in_onset = False
         self._under_way: Array | None = None
         self._earliest: Array | None = None
@@ -72,6 +73,7 @@ class Rules:
             raise RuleError(
                 f'rule "{moved[0].label}": it and another rule, or its own stages, answer each other without end'
             )
+        self.last_act = NO_ACT
         for player in self.players:
             player.watch()
 

@@ -175,7 +175,8 @@ class Machine(Player):
             self.stale = True
         self._note_stock()
         if topics := table.touched(touched):
-            rules.last_act = (None, self.label)
+            if phase.span is not None or not phase.looks:
+                rules.last_act = (None, self.label)
             rules.changed(topics)
         if SENT.key in self.state.locals:
             pass_on(rules, table)

@@ -175,7 +175,9 @@ def _range_between_acts(var: Var, script: Script, links: Links) -> Span:
     limits = [_limit(var, one, _any(links, one.label)) for one in scripts]
     highest = max([first[1], *(limit for limit in limits if limit < math.inf)])
     low, high = after_any_act((floor, highest))
-    return (low, high) if high <= highest and highest in limits else (after_any_act((floor, math.inf))[0], math.inf)
+    if high <= highest and highest in limits:
+        return low, highest
+    return after_any_act((floor, math.inf))[0], math.inf
 
 
 def _is_same(one: Var, other: Var) -> bool:
