@@ -12,7 +12,7 @@ from survsim.engine.core.codes import unit
 from survsim.engine.exact.forward import ALLOWANCE, solve_tally
 from survsim.engine.journey.plan import Plan
 from survsim.engine.record.tally import Recorder
-from survsim.engine.sampling.blocks import blocks, walk_block
+from survsim.engine.sampling.blocks import block_width, blocks, walk_block
 from survsim.engine.tables.cache import Tables
 from survsim.errors import RuleError, TooLargeError
 from survsim.notation.time import DAY
@@ -44,7 +44,7 @@ def conform(journey: Journey, parties: int = 20_000, seed: int = 0, budget: int 
     try:
         plan = Plan(journey, Tables())
         books = _Books(plan)
-        for block in blocks(parties, members=plan.size):
+        for block in blocks(range(parties), block_width(plan.journey)):
             walk_block(plan, books, seed, block)
         simulated = Curves(journey, books.tally(), parties)
         try:

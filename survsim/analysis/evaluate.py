@@ -11,7 +11,7 @@ from survsim.analysis.curves import Curves
 from survsim.analysis.differences import Difference
 from survsim.engine.exact.forward import ALLOWANCE, solve_tally
 from survsim.engine.record.tally import Tally
-from survsim.engine.sampling.blocks import BLOCK, Progress
+from survsim.engine.sampling.blocks import BLOCK, Progress, block_width
 from survsim.engine.sampling.workers import Task, share_out
 from survsim.engine.tables.cache import Tables
 from survsim.errors import TooLargeError
@@ -107,10 +107,10 @@ class Bench:
         """Each round's size depends only on the counts so far, so it is the same for any number of workers."""
         journeys = [scenario.journey for scenario in scenarios]
         tallies: list[Tally] = [Counter() for _ in journeys]
-        done, wanted = 0, self.parties
+        done, wanted, width = 0, self.parties, max(BLOCK, *map(block_width, journeys))
         while True:
             if self.precision:
-                wanted = math.ceil(wanted / BLOCK) * BLOCK
+                wanted = math.ceil(wanted / width) * width
             if isinstance(self.progress, Meter):
                 self.progress.expect((wanted - done) * len(journeys))
             task = Task(journeys, self.seed, done, wanted, paired, brief=self.brief)

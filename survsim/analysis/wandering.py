@@ -19,7 +19,7 @@ class _Wandering(Recorder):
         super().__init__(plan)
         self._shares, self._random = shares, np.random.default_rng(0)
         self.moves: dict[Move, None] = {}
-        sample = Sample(plan.size, parties, 0, 0)
+        sample = Sample(plan.size, range(parties), 0)
         sample.spread()
         sample.longest_row = 0  # few parties meet each row, so long rows would not pay
         self.walk = Walk(plan, sample, self)

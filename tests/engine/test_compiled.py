@@ -17,7 +17,7 @@ from survsim.engine.core.odds import Odds
 from survsim.engine.journey import clocks
 from survsim.engine.journey.plan import Plan
 from survsim.engine.record.diary import Scores
-from survsim.engine.sampling.blocks import BLOCK, blocks, sample_tally
+from survsim.engine.sampling.blocks import block_width, sample_tally
 from survsim.engine.sampling.logged import walk_logged
 from survsim.engine.sampling.sample import Sample
 from survsim.engine.tables.cache import Tables
@@ -102,7 +102,7 @@ def test_each_face_comes_up_by_its_odds(dice):
     """The test is Pearson's, and would fail a fair die once in a million runs."""
     chances = np.array(list(parse_dice(dice).odds().values()))
     size, odds = 1_000_000, Odds(lambda: dict(enumerate(chances.tolist())), varies=False)
-    faces = Sample(1, size, 0, 0).dice((0, dice), range(1), []).roll(1, odds, None)
+    faces = Sample(1, range(size), 0).dice((0, dice), range(1), []).roll(1, odds, None)
     common = size * chances > 20
     seen, expected = np.bincount(faces[0], minlength=len(chances))[common], size * chances[common]
     assert ((seen - expected) ** 2 / expected).sum() < chi2.isf(1e-6, len(seen))
@@ -111,7 +111,7 @@ def test_each_face_comes_up_by_its_odds(dice):
 def test_one_party_s_rolls_are_independent():
     """Four d6 in a row, by the same test."""
     size, odds = 1_000_000, Odds(lambda: dict.fromkeys(range(6), 1 / 6), varies=False)
-    sample = Sample(1, size, 0, 0)
+    sample = Sample(1, range(size), 0)
     faces = sum(
         6**time * sample.dice((time, "roll"), range(1), []).roll(1, odds, None)[0].astype(int) for time in range(4)
     )
@@ -130,8 +130,8 @@ def test_large_dice_on_wide_counters():
 
 def test_one_seed_gives_one_result_however_it_is_asked_for():
     scenario = dry_spells(40, days=6)
-    result = survsim.simulate(scenario, BLOCK + 4, rng=1)
-    assert survsim.simulate(scenario, BLOCK + 4, rng=1, workers=2).to_dict() == result.to_dict()
+    result = survsim.simulate(scenario, parties := block_width(scenario.journey) + 4, rng=1)
+    assert survsim.simulate(scenario, parties, rng=1, workers=2).to_dict() == result.to_dict()
     assert 0 < 1 - result.rows().event.mean() == pytest.approx(alive(result), abs=1e-12)
 
 
@@ -139,8 +139,8 @@ def test_one_seed_gives_one_result_however_it_is_asked_for():
 def test_ranges_that_an_earlier_block_has_widened_change_nothing(name):
     journey = survsim.load(BENCHMARKS / f"{name}.toml").journey
     warm = Plan(journey, Tables())
-    sample_tally(warm, 5, blocks(2000))
-    first, second = (sample_tally(plan, 1, blocks(300)) for plan in (warm, Plan(journey, Tables())))
+    sample_tally(warm, 5, range(2000))
+    first, second = (sample_tally(plan, 1, range(300)) for plan in (warm, Plan(journey, Tables())))
     assert {key: n for key, n in first.items() if n} == {key: n for key, n in second.items() if n}
 
 

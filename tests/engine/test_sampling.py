@@ -14,7 +14,7 @@ from scipy.stats import binomtest
 import survsim
 from survsim.engine.core.kernel import Rows
 from survsim.engine.record.tally import Recorder
-from survsim.engine.sampling.blocks import blocks, sample_tally, walk_block
+from survsim.engine.sampling.blocks import sample_tally, walk_block
 from survsim.engine.journey.plan import Plan
 from survsim.engine.tables.cache import Tables
 from survsim.engine.core.streams import Bits
@@ -77,7 +77,7 @@ def test_one_seed_gives_one_result_in_a_fresh_process(tmp_path):
 
 def test_warm_tables_change_nothing():
     def tally(scenario, tables, seed=7):
-        return {key: n for key, n in sample_tally(Plan(scenario.journey, tables), seed, blocks(3000)).items() if n}
+        return {key: n for key, n in sample_tally(Plan(scenario.journey, tables), seed, range(3000)).items() if n}
 
     warm = Tables()
     tally(BUSY.set({"water.carried": "1 gallon"}), warm, seed=1)
@@ -108,7 +108,7 @@ def test_a_block_is_freed_without_the_garbage_collector(rules):
     plan = Plan(survsim.example("journey").with_rules(rules).journey, Tables())
     gc.disable()
     try:
-        block = weakref.ref(walk_block(plan, Recorder(plan), 0, (0, 100)))
+        block = weakref.ref(walk_block(plan, Recorder(plan), 0, range(100)))
         assert block() is None
     finally:
         gc.enable()

@@ -118,15 +118,15 @@ class Code:
     def higher(self, one: Value, other: Value) -> Value:
         if one.low >= other.high or other.low >= one.high:
             return one if one.low >= other.high else other
-        if other.is_constant:
-            return self._clipped(one, other.low, one.high)
+        if one.is_constant or other.is_constant:
+            return self._clipped(other, one.low, other.high) if one.is_constant else self.higher(other, one)
         return self._apply(higher, one, other, max(one.low, other.low), max(one.high, other.high))
 
     def lower(self, one: Value, other: Value) -> Value:
         if one.high <= other.low or other.high <= one.low:
             return one if one.high <= other.low else other
-        if other.is_constant:
-            return self._clipped(one, one.low, other.low)
+        if one.is_constant or other.is_constant:
+            return self._clipped(other, other.low, one.low) if one.is_constant else self.lower(other, one)
         return self._apply(lower, one, other, min(one.low, other.low), min(one.high, other.high))
 
     def _clipped(self, value: Value, low: int, high: int) -> Value:

@@ -34,6 +34,7 @@ class Piece(NamedTuple):
     reports: bool  # counts, or the lines of a story
     takes: frozenset[Slot]  # the columns that it loads
     leaves: frozenset[Slot] = frozenset()  # the locals that later steps take
+    has_one_roller: bool = False  # in each party, so that the party's dice serve
     flags: tuple[Slot, ...] = ()  # conditions that are often the same for all parties
 
 
@@ -90,7 +91,7 @@ class Compiled:
 
     @cached_property
     def changes_on_judging(self) -> bool:
-        return bool(self.program.staged() or any(act == "onset" for _, act in self.acts))
+        return bool(self.program.staged or any(act == "onset" for _, act in self.acts))
 
     @property
     def minds_the_party(self) -> bool:
@@ -130,7 +131,7 @@ class Compiled:
         program, hold = self.program, self.routines.hold
         ranges = {program.slot_of(var): 15 for var in program.kept if program.slot_of(var).field == "counters"}
         ranges |= {program.slot("harmed", name): 1 for name in program.dies_at}
-        ranges |= {slot: 15 for _, slot in program.staged()}
+        ranges |= dict.fromkeys(program.staged, 15)
         for of_party in self.sides:
             ranges |= {program.slot(name, of_party): program.number(of_party, -1) for name in ("stage", "ending")}
         for number, clause in enumerate(self.clauses):
@@ -138,6 +139,8 @@ class Compiled:
             ranges[program.slot("rolls", number)] = int(min(program.most_rolls[number], 15))
         for slot, most in (ranges | dict.fromkeys((CHOSEN, SENDING, BEGUN), 1)).items():
             hold(slot, 0, most)
+        for slot, effects in program.plain_effects.items():
+            hold(slot, int(effects.min()), 0)
         clocks = [program.clock(number) for number, clause in enumerate(self.clauses) if clause.acts]
         self.routines.ranges |= dict.fromkeys(clocks, (0, NEVER))
         return dict.fromkeys(ranges, 0) | dict.fromkeys(clocks, NEVER)
@@ -196,7 +199,7 @@ class Compiled:
         piece = self._piece(("judge", of_party, stale), build)
         rungs = {one.stage.rung for one in self.program.standings[of_party] if not of_party}
         writes = {self.program.slot("stage", of_party), *[DEATH] * (Rung.DEAD in rungs), *[RUNG] * (Rung.DOWN in rungs)}
-        writes |= {Slot("tracks", slot.key[0]) for _, slot in self.program.staged() if not of_party}  # type: ignore[index]
+        writes |= {Slot("tracks", slot.key[0]) for slot in self.program.staged if not of_party}  # type: ignore[index]
         return piece._replace(footprint=piece.footprint._replace(writes=frozenset(writes), reaches_others=of_party))
 
     def _act(self, number: int, act: str) -> list[tuple[Piece, Sending | None]]:
@@ -231,4 +234,5 @@ class Compiled:
         if not actions or not (passed_on := actions[-1].passed_on):
             return None
         piece = self._of_part(number, ("receive", stretch), Part.receive, stretch, passed_on)
-        return Sending(actions[-1].verb == "everyone", piece)
+        to_everyone = actions[-1].verb == "everyone"
+        return Sending(to_everyone, piece._replace(has_one_roller=not to_everyone))

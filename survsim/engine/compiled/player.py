@@ -243,7 +243,10 @@ class FilePlayer(Player):
         """`tells` the other rules what it has changed."""
         with blaming(self.label):
             results = self.compiled.routine(piece, self.state).run(
-                self.rules, piece.purpose if piece.may_roll else None, members
+                self.rules,
+                piece.purpose if piece.may_roll else None,
+                members,
+                PARTY if piece.has_one_roller else members,
             )
         if results and piece.reports:
             report(self.rules, self.label, members, results)

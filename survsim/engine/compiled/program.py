@@ -3,8 +3,12 @@
 import math
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from survsim.engine.core.arrays import Array
 from survsim.engine.core.setting import Setting
 from survsim.engine.core.state import Slot
 from survsim.notation.names import find
@@ -136,13 +140,24 @@ class Program:
         is_plain = all(self.is_steady_node(node) and not is_rolled(node) for node in timing)
         return is_plain and not (clause.event or self.can_end_alive(clause.of_party))
 
-    def staged(self) -> list[tuple[int, Slot]]:
-        """The tracks that its stages add to: each one's place in STAGE_TRACKS, and its column."""
-        return [
-            (index, Slot("staged", (track, self.label)))
+    @cached_property
+    def staged(self) -> dict[Slot, list[Node]]:
+        """For each track that its stages add to, what each stage adds."""
+        return {
+            Slot("staged", (track, self.label)): [level.effects[index] for level in self.script.each.levels]
             for index, track in enumerate(STAGE_TRACKS)
             if self.label in self.links.staged.get(track, ())
-        ]
+        }
+
+    @cached_property
+    def plain_effects(self) -> dict[Slot, Array]:
+        """By standing, where each stage adds a small whole number. These are set only for those who move."""
+        endings = len(self.standings[False]) - len(self.script.each.levels) - 1
+        return {
+            slot: np.array([0, *(node.value for node in nodes), *[0] * endings], np.int8)
+            for slot, nodes in self.staged.items()
+            if all(node.op == "value" and node.value in range(-15, 16) for node in nodes)
+        }
 
     def can_be_sensed(self, node: Node) -> bool:
         may_fail = any(part.op == "/" and not is_closed(part.args[1]) for part in walk(node))

@@ -76,13 +76,13 @@ class Routine(NamedTuple):
     writes: list[Write]
     results: list[tuple[Any, tuple[int, ...]]]  # for the caller: what each is, and its registers
 
-    def run(self, rules: Rules, purpose: str | None, members: range) -> list[tuple[Any, list[Array]]]:
-        """Play it for one member, for all, or for the party if there are none. A `purpose` gives it dice."""
+    def run(self, rules: Rules, purpose: str | None, members: range, rollers: range) -> list[tuple[Any, list[Array]]]:
+        """Play it for one member, for all, or for the party if there are none. A `purpose` gives the `rollers` dice."""
         state, crowd, registers = rules.state, rules.crowd, self.constants.copy()
         rows = slice(members.start, members.stop) if 0 < len(members) < crowd.size else None
         rules.spend_on_act(len(self.calls) * max(1, len(members)) * crowd.width // 100)
         if purpose is not None:
-            registers[DICE] = crowd.dice(rules.stream(purpose), members, registers)
+            registers[DICE] = crowd.dice(rules.stream(purpose), rollers, registers)
         for register, slot, dtype, of_all in self.loads:
             column = state[slot]
             if rows and not of_all and len(column) > 1:

@@ -40,7 +40,7 @@ def conditions(program: Program, of_party: bool) -> list[Condition]:
 
 
 def judge(code: Code, program: Program, of_party: bool, stale: Collection[int]) -> None:
-    """Hands back who has moved, how far and to which standing, and whether each staged track has changed."""
+    """Hands back who moves and to which standing, and whether each effect that is not a plain number has changed."""
     reads, side = Expressions(code, program, is_judged=True), program.script.side(of_party)
     slot, judged = program.slot("stage", of_party), code.load(JUDGED)
     on, before = code.both(reads.able(of_party), judged), code.load(slot)
@@ -55,12 +55,11 @@ def judge(code: Code, program: Program, of_party: bool, stale: Collection[int]) 
         after = code.choose(
             code.both(_has_run_out(reads, name, floor, judged), is_spared), fixed(program.number(False, -1)), after
         )
-    step = code.multiply(code.subtract(after, before), on)
-    stage = code.within(code.add(before, step), 0, program.number(of_party, -1))
-    code.store(slot, stage, not of_party)
-    code.result("moved", code.compare("!=", step, ZERO), step, stage)
-    for index, staged in program.staged() if not of_party else ():
-        effect = _effect(reads, [level.effects[index] for level in side.levels], stage, on)
+    code.result("moved", code.both(code.compare("!=", after, before), on), after)
+    for staged, by_level in program.staged.items() if not of_party else ():
+        if staged in program.plain_effects:
+            continue
+        effect = _effect(reads, by_level, code.choose(on, after, before), on)
         effect = code.choose(judged, effect, old := code.load(staged))
         code.result(Slot("tracks", staged.key[0]), code.compare("!=", effect, old))  # type: ignore[index]
         code.store(staged, effect, True, "a penalty")

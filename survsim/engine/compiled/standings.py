@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from survsim.engine.compiled.program import Program
-from survsim.engine.core.arrays import Array, rare, widened
+from survsim.engine.core.arrays import Array, fitting, rare, widened
 from survsim.engine.core.state import DEATH, RUNG, Slot
 from survsim.engine.play.player import Player
 from survsim.engine.play.rules import Rules
@@ -38,30 +38,40 @@ class Standings:
         self.program, self.of_party, self.rules = program, of_party, rules
         self.slot, self.all = program.slot("stage", of_party), program.standings[of_party]
         self._has_rungs = any(Rung.FINE < one.stage.rung < Rung.DEAD for one in self.all)
+        self._records = fitting(0, 4 * len(self.all) ** 2)
+        self._topics = [self.slot, *(Slot("tracks", slot.key[0]) for slot in program.plain_effects)]  # type: ignore[index]
         self._changes: dict[tuple[str | None, str], Changes] = {}
 
-    def move(self, player: Player, member: int | None, moved: Array, step: Array, after: Array) -> list[Slot]:
+    def move(self, player: Player, member: int | None, moved: Array, after: Array) -> list[Slot]:
         """The columns are of one member, or of all. Returns the topics that have changed."""
         rules, crowd = self.rules, self.rules.crowd
-        shape = (1 if self.of_party or member is not None else crowd.size, crowd.width)
+        height = 1 if self.of_party else crowd.size
+        shape = (height if member is None else 1, crowd.width)
         if moved.shape != shape and not moved.any():
             return []
-        moved, step, after = (one if one.shape == shape else widened(one, *shape) for one in (moved, step, after))
-        within = rare(moved.view(bool))
+        within = rare((moved if moved.shape == shape else widened(moved, *shape)).view(bool))
         if not within.size:
             return []
-        flat, new = within + member * crowd.width if member else within, after.take(within)
-        records = (new - step.take(within) >> 2).astype(np.int32) * len(self.all) + (new >> 2)
+        flat = within + member * crowd.width if member else within
+        new = (after if after.shape == shape else widened(after, *shape)).take(within, mode="wrap")
+        numbers, column = new >> 2, crowd.own(self.slot, height)
+        records = (column.take(flat, mode="wrap") >> 2).astype(self._records) * len(self.all) + numbers
+        column[flat] = new
         others = None if self.of_party else rules.rungs_beside(player, flat)
         rules.recorder.moved(Moves(crowd, self._with_causes(), flat, records), others)
         if self.of_party:
             return [self.slot]
+        for slot, effects in self.program.plain_effects.items():
+            crowd.own(slot, height)[flat] = effects.take(numbers, mode="wrap")
         rungs = new & _RUNG_BITS
-        crowd.own(RUNG, crowd.size)[flat] = rungs if others is None else np.maximum(rungs, others)
         dead = flat.take((rungs == _RUNG_BITS).nonzero()[0])
+        if self._has_rungs:
+            crowd.own(RUNG, height)[flat] = rungs if others is None else np.maximum(rungs, others)
+        elif dead.size:
+            crowd.own(RUNG, height)[dead] = _RUNG_BITS
         if dead.size:
             rules.bury(player, dead)
-        return [self.slot, *[DEATH] * bool(dead.size), *[RUNG] * (dead.size < flat.size)]
+        return [*self._topics, *[DEATH] * bool(dead.size), *[RUNG] * (self._has_rungs and dead.size < flat.size)]
 
     def rungs(self, flat: Array | None) -> Array | None:
         if not self._has_rungs:

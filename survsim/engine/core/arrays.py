@@ -75,8 +75,10 @@ def widened(column: Array, height: int, width: int) -> Array:
 def rare(mask: Array) -> Array:
     """The flat indices of a mask that is seldom true. Passing over eight at a time halves what numpy takes."""
     mask = mask.reshape(-1)
-    if mask.size < 65_536 or mask.size % 8:
+    if mask.size < 16_384:
         return mask.nonzero()[0]
+    if odd := mask.size % 8:
+        mask = np.concatenate([mask, np.zeros(8 - odd, bool)])
     words = (mask.view(np.uint64) != 0).nonzero()[0]
     if words.size > mask.size // 11:  # not rare after all
         return mask.nonzero()[0]

@@ -13,6 +13,7 @@ from survsim.notation.time import DAY
 
 # The share of the parties that act, under which it pays to pack them: for one moment, and for many.
 WORTH_PACKING, WORTH_PACKING_FOR_LONG = 0.4, 0.8
+IN_STEP = 0.5  # the share of those with a moment to come who must have the same one, for the rest to wait
 MANY = 1000  # parties
 LOOK_ROUND = 6  # moments
 ORDINARY_DAY = 500  # moments, past which they count against the budget
@@ -61,7 +62,7 @@ class Clocks:
             ) < WORTH_PACKING * crowd.width > MANY and now < until:
                 with rules.only(acting):
                     return self._play_moments(until, end)
-            elif self.state.now.size == 1 and np.count_nonzero(dues == now) == count:
+            elif self.state.now.size == 1 and np.count_nonzero(dues == now) >= IN_STEP * count:
                 rules.go_to(now)
             else:
                 rules.time, self.state.now = now, lower(dues, uniform(until))

@@ -130,7 +130,8 @@ class Plan(Setting):
                 starts = self.by_member([sheet.get(name, 0) for sheet in self.links.sheets])
                 columns[slot] = starts.astype(fitting(*self._routines.range(slot)))
         for file in self.files:
-            columns |= {slot: uniform(value, fitting(0, value)) for slot, value in file.first_columns.items()}
+            for slot, value in file.first_columns.items():
+                columns[slot] = uniform(value, fitting(*self._routines.range(slot)))
         for column in columns.values():
             column.flags.writeable = False
         return columns
@@ -140,7 +141,10 @@ class Plan(Setting):
         ranges = self._routines.ranges
         ranges |= {RUNG: (0, Rung.DEAD.value), JUDGED: (1, 1), NOW: (0, NEVER // 4), SCENE: (0, NEVER)}
         ranges |= {OWED: (-(10**15), 10**15), Slot("sheet"): (0, int(self._sheets.max()))}
-        ranges |= {Slot("stores", name): (0, 2 * 10**6 * store.unit) for name, store in self.stores.items()}
+        restocked = {name for occasion in self.journey.occasions for name, _ in occasion.restock}
+        for name, store in self.stores.items():  # one that only rule files change starts narrow, like their counters
+            is_theirs = store.unit == 1 and name not in restocked
+            ranges[Slot("stores", name)] = 0, max(store.carried, 100) if is_theirs else 2 * 10**6 * store.unit
         by_machines = {name for machine in self.links.machines for name in machine.wiring().changes}
         for name in {*self.links.changers, *self.links.staged}:
             starts = [sheet.get(name, 0) for sheet in self.links.sheets]

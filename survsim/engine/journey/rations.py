@@ -128,11 +128,11 @@ class Rations:
         left = store - (demand if drunk is None else demand + drunk)
         if left.min() < 0:
             short = left < 0
-            needed = np.maximum(summed(codes.need_units.at(need)), 1)
+            needed = summed(codes.need_units.at(need)).clip(1, None)
             # Where it is the animals that empty the store, people still get no more than their ration.
             covered = store / needed if drunk is None else np.minimum(store / (needed + drunk), demand / needed)
             portions = self._portion(need, ration, level, provided, self._shares(covered, short))
-            left = np.maximum(left, 0)
+            left *= ~short
         return narrowed(portions), narrowed(left)
 
     def _rations(self, name: str, time: int) -> tuple[Array, Array]:

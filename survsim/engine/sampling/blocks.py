@@ -1,7 +1,7 @@
 """Monte Carlo: walks parties in blocks of a fixed size, so one seed gives one result however they are shared out."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -10,37 +10,41 @@ from survsim.engine.core.state import NEVER
 from survsim.engine.journey.day import Walk
 from survsim.engine.journey.plan import Plan
 from survsim.engine.record.tally import Brief, Recorder, Tally
-from survsim.engine.sampling.sample import Sample
+from survsim.engine.sampling.sample import WIDEST, Sample
+from survsim.rule.written.ruleset import WrittenRule
+from survsim.scenario.journey import Journey
 
-BLOCK = 131_072  # parties
+BLOCK = 65_536  # parties: the tables of rules in Python are quickest at this many
+MOST_CHARACTERS = 1_600_000  # in a block
 LONG_WALK = 500  # characters times days
 
 Progress = Callable[[int], None]  # told how many more parties are done
 
 
-def blocks(parties: int, start: int = 0, members: int = 1) -> list[tuple[int, int]]:
-    """The number and size of each block, from the one that begins with party `start`.
+def block_width(journey: Journey, members: int = 0) -> int:
+    """A power of two. Rule files take many small steps, which cost less when more parties share each."""
+    width = WIDEST if all(isinstance(part, WrittenRule) for part, _ in journey.parts) else BLOCK
+    while width * max(members, journey.size) > MOST_CHARACTERS:
+        width //= 2
+    return width
 
-    Large parties go in smaller blocks, which divide the usual one, so that memory does not grow with them.
-    """
-    width = BLOCK if members <= 6 else BLOCK // 2 if members <= 12 else BLOCK // 4 if members <= 48 else BLOCK // 16
-    return [(first // width, min(width, parties - first)) for first in range(start, parties, width)]
+
+def blocks(parties: range, width: int) -> list[range]:
+    return [parties[first : first + width] for first in range(0, len(parties), width)]
 
 
-def walk_block(
-    plan: Plan, recorder: Recorder, seed: int, block: tuple[int, int], done: Progress | None = None
-) -> Sample:
+def walk_block(plan: Plan, recorder: Recorder, seed: int, block: range, done: Progress | None = None) -> Sample:
     """Walk one block into the recorder, and return its parties as they end."""
     # Freeing one large array makes the C allocator keep its memory between draws, which saves a third of the time.
     np.empty(30_000_000, np.uint8)
-    sample = Sample(plan.size, block[1], seed, block[0])
+    sample = Sample(plan.size, block, seed)
     plan.budget.begin()
     told = 0
 
     def reached(time: int) -> None:
         """A long journey's block counts as done bit by bit."""
         nonlocal told
-        if done and (share := block[1] * time // plan.journey.end) > told:
+        if done and (share := len(block) * time // plan.journey.end) > told:
             done(share - told)
             told = share
 
@@ -49,28 +53,26 @@ def walk_block(
     return sample
 
 
-def sample_tally(
-    plan: Plan, seed: int, todo: Iterable[tuple[int, int]], done: Progress | None = None, brief: bool = False
-) -> Tally:
-    return paired_tallies([plan], seed, todo, done, brief)[0]
+def sample_tally(plan: Plan, seed: int, parties: range, done: Progress | None = None, brief: bool = False) -> Tally:
+    recorder = (Brief if brief else Recorder)(plan)
+    for block in blocks(parties, block_width(plan.journey)):
+        walk_block(plan, recorder, seed, block, done)
+    return recorder.tally()
 
 
-def paired_tallies(
-    plans: Sequence[Plan], seed: int, todo: Iterable[tuple[int, int]], done: Progress | None = None, brief: bool = False
-) -> list[Tally]:
+def paired_tallies(plans: Sequence[Plan], seed: int, parties: range, done: Progress | None = None) -> list[Tally]:
     """A tally for each plan. Those after the first gain the series "gap squared", which sets them against it."""
-    recorders = [(Brief if brief else Recorder)(plan) for plan in plans]
+    recorders = [Recorder(plan) for plan in plans]
+    widths = [block_width(plan.journey, max(one.size for one in plans)) for plan in plans]
     gaps: list[Tally] = [Counter() for _ in plans]
-    for block in todo:
+    for some in blocks(parties, max(widths)):
         base = None
-        for plan, recorder, gap in zip(plans, recorders, gaps, strict=True):
-            sample = walk_block(plan, recorder, seed, block, done)
-            if len(plans) > 1:
-                died = sample.died()
-                if base is None:
-                    base = died
-                else:
-                    gap.update({("gap squared", time): change for time, change in gap_squared(base, died).items()})
+        for plan, recorder, width, gap in zip(plans, recorders, widths, gaps, strict=True):
+            died = np.hstack([walk_block(plan, recorder, seed, block, done).died() for block in blocks(some, width)])
+            if base is None:
+                base = died
+            else:
+                gap.update({("gap squared", time): change for time, change in gap_squared(base, died).items()})
     tallies = [recorder.tally() for recorder in recorders]
     for tally, gap in zip(tallies, gaps, strict=True):
         tally.update(gap)

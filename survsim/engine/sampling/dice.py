@@ -12,6 +12,17 @@ import numpy as np
 
 from survsim.engine.core.arrays import Array, fitting
 from survsim.engine.core.odds import Odds
+from survsim.engine.core.streams import Bits
+
+KEYS_AT_ONCE = 4096  # parties; the narrowest block
+
+
+def keys_of(seed: int, parties: range, members: int) -> Array:
+    """A row for the parties' own, then one for each member. They depend on nothing but the seed and who they are."""
+    rows = members + 1
+    runs = (Bits(f"{seed} keys {first}").words(rows * KEYS_AT_ONCE // 2) for first in parties[::KEYS_AT_ONCE])
+    keys = np.hstack([words.view(np.uint32).reshape(rows, -1) for words in runs])
+    return keys[:, : len(parties)] | np.uint32(1)
 
 
 class Draws:

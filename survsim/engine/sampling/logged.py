@@ -8,7 +8,7 @@ from survsim.notation.time import DAY
 
 
 def walk_logged(plan: Plan, recorder: Recorder, seed: int, parties: int) -> Sample:
-    sample = Sample(plan.size, parties, seed, 0)
+    sample = Sample(plan.size, range(parties), seed)
     sample.spread()
     plan.budget.begin()
     Walk(plan, sample, recorder).run()

@@ -8,7 +8,7 @@ from survsim.engine.core.lookup import Numbered
 from survsim.engine.core.state import NEVER, Slot
 from survsim.engine.journey.plan import Plan
 from survsim.engine.record.tally import Moves, Recorder
-from survsim.engine.sampling.blocks import blocks, walk_block
+from survsim.engine.sampling.blocks import block_width, blocks, walk_block
 from survsim.rule.stages import Rung
 
 CAUSE, LEFT_AT = Slot("marks", "cause"), Slot("marks", "left at")
@@ -42,7 +42,7 @@ def per_character(plan: Plan, seed: int, parties: int) -> tuple[Array, Array, Ar
     """Seconds until death or the journey's end, whether it was death, and its cause; each (parties, members)."""
     register = _Register(plan)
     parts = []
-    for block in blocks(parties, members=plan.size):
+    for block in blocks(range(parties), block_width(plan.journey)):
         sample = walk_block(plan, register, seed, block)
         state, died = sample.state, sample.died()
         causes = np.broadcast_to(state[CAUSE], died.shape)

@@ -12,9 +12,10 @@ from survsim.engine.core.crowd import Crowd, Stream
 from survsim.engine.core.kernel import Rows
 from survsim.engine.core.state import NEVER, NOW, Slot
 from survsim.engine.core.streams import Bits
-from survsim.engine.sampling.dice import Draws
+from survsim.engine.sampling.dice import Draws, keys_of
 from survsim.notation.time import DAY, YEAR
 
+WIDEST = 262_144  # parties in a block
 WORTH_A_LONG_ROW = 60_000  # characters
 FEW_MEMBERS = 24
 
@@ -22,26 +23,26 @@ FEW_MEMBERS = 24
 class Sample(Crowd):
     """Until the first roll that can go two ways, one column stands for all the parties."""
 
-    def __init__(self, size: int, parties: int, seed: int, block: int) -> None:
+    def __init__(self, size: int, block: range, seed: int) -> None:
         super().__init__(size)
-        self._block, self._name = parties, f"{seed} {block}"
-        self._parties = parties  # in play
+        self._seed, self._first, self._block = seed, block.start, len(block)
+        self._parties = len(block)  # in play
         self._numbers: Array | None = None  # in the block, where some are set aside
         self._keys: dict[Any, Array] = {}  # of all in the block, and of those in play
         self._used: Counter[Stream] = Counter()
-        self.longest_row = YEAR if size * parties >= WORTH_A_LONG_ROW else DAY
+        self.longest_row = YEAR if size * len(block) >= WORTH_A_LONG_ROW else DAY
         self._deaths: list[tuple[Array, Array]] = []  # flat indices in the block, and times
 
     def spread(self) -> None:
         self.width = self._parties
 
     def _key(self, stream: Stream) -> str:
-        """A stream depends on the seed, the block, the time and the purpose, and on no other draw."""
+        """A stream depends on the seed, the parties, the time and the purpose, and on no other draw."""
         self._used[stream] += 1
-        return f"{self._name} {stream[0]} {self._used[stream]} {stream[1]}"
+        return f"{self._seed} {self._first // WIDEST} {stream[0]} {self._used[stream]} {stream[1]}"
 
     def bits(self, stream: Stream) -> Bits:
-        return Bits(self._key(stream), self._block, self._numbers)
+        return Bits(f"{self._first} {self._key(stream)}", self._block, self._numbers)
 
     def draw(self, rows: Rows, numbers: Array, height: int, bits: Bits | None) -> Iterator[tuple[int | None, Array]]:
         assert bits
@@ -57,19 +58,21 @@ class Sample(Crowd):
     def _keys_of(self, members: range) -> Array:
         self.spread()
         if "block" not in self._keys:
-            count = (self.size + 1) * self._block
-            keys = Bits(f"{self._name} keys").words(-(-count // 2)).view(np.uint32)[:count] | np.uint32(1)
-            self._keys["block"] = keys.reshape(-1, self._block)  # the party's own come first
+            self._keys["block"] = keys_of(self._seed, range(self._first, self._first + self._block), self.size)
         if "in play" not in self._keys:
             block = self._keys["block"]
             self._keys["in play"] = block if self._numbers is None else block.take(self._numbers, axis=1)
         return self._keys["in play"][members.start + 1 : members.stop + 1] if members else self._keys["in play"][:1]
 
     def pick(self, slot: Slot, odds: Array, height: int, stream: Stream) -> None:
-        table = Rows()
-        row = table.add(tuple(range(len(odds))), tuple(odds.tolist()))
-        self.spread()
-        self.state[slot] = table.draw(uniform(row), (height, self.width), self.bits(stream))
+        numbers = self.dice(stream, range(height if height > 1 else 0), []).numbers(0)
+        if len(odds) == 2:
+            self.state[slot] = (numbers > np.uint32(min(round(odds[0] * 2**32), 2**32 - 1))).view(np.int8)
+        else:
+            table = Rows()
+            self.state[slot] = table.picked_by(
+                uniform(table.add(tuple(range(len(odds))), tuple(odds.tolist()))), numbers
+            )
 
     def choose(self, slot: Slot, among: Array, number: Array, stream: Stream) -> None:
         enough = number >= self.headcount(among)
@@ -131,6 +134,8 @@ class Sample(Crowd):
     def total(self, column: Array) -> int:
         if column.dtype == bool:
             summed = int(np.count_nonzero(column))
+        elif column.itemsize == 4 and max(int(column.max()), -int(column.min())) * column.size < 2**31:
+            summed = int(column.sum(dtype=np.int32))  # several times as quick as a sum in a wider type
         elif column.itemsize < 8:
             summed = int(column.sum(dtype=np.int64))
         else:  # in short runs, whose sums cannot overflow

@@ -14,7 +14,7 @@ from typing import Any
 
 from survsim.engine.journey.plan import Plan
 from survsim.engine.record.tally import Tally
-from survsim.engine.sampling.blocks import BLOCK, Progress, blocks, paired_tallies, sample_tally
+from survsim.engine.sampling.blocks import BLOCK, Progress, block_width, paired_tallies, sample_tally
 from survsim.engine.tables.cache import Tables
 from survsim.errors import InputError
 from survsim.scenario.journey import Journey
@@ -42,20 +42,18 @@ class Task:
     brief: bool = False  # keep only what the journey's end needs
 
     def tallies(self, tables: Tables, done: Progress | None = None) -> list[Tally]:
-        plans = (Plan(journey, tables) for journey in self.journeys)
+        plans, parties = (Plan(journey, tables) for journey in self.journeys), range(self.start, self.stop)
         if self.paired:
-            largest = max(journey.size for journey in self.journeys)
-            return paired_tallies(list(plans), self.seed, blocks(self.stop, self.start, largest), done)
-        return [
-            sample_tally(plan, self.seed, blocks(self.stop, self.start, plan.size), done, self.brief) for plan in plans
-        ]
+            return paired_tallies(list(plans), self.seed, parties, done)
+        return [sample_tally(plan, self.seed, parties, done, self.brief) for plan in plans]
 
     def split(self, workers: int) -> Iterator["Task"]:
         count, job = len(self.journeys), uuid.uuid4().hex
-        each = math.ceil((self.stop - self.start) / BLOCK)
+        width = max(BLOCK, *map(block_width, self.journeys))
+        each = math.ceil((self.stop - self.start) / width)
         size = min(MOST_BLOCKS, math.ceil(each * count / (TASKS_EACH * workers)))
         together = count if self.paired else max(1, size // each)
-        stride = max(1, size // together) * BLOCK
+        stride = max(1, size // together) * width
         for first in range(0, count, together):
             journeys = self.journeys[first : first + together]
             for start in range(self.start, self.stop, stride):
