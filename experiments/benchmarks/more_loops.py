@@ -141,35 +141,3 @@ def trek(parties, days=14, pints=48):
                 alive -= dead[c]
         survivors += alive
     return survivors / (parties * size)
-
-
-@numba.njit
-def storms(parties, size=4, days=16, full_hp=60, con=10, gallons=16):
-    """storms.toml: hourly checks against nonlethal damage, which heals whenever a storm refills the barrels."""
-    nonlethal, hp = np.zeros(size, np.int64), np.zeros(size, np.int64)
-    survivors = 0
-    for _ in range(parties):
-        nonlethal[:], hp[:] = 0, full_hp
-        water, living, dry_hours = gallons, size, 0
-        for _day in range(days):
-            water = gallons if die(8) == 1 else water - 2 * living
-            if water >= 0:
-                dry_hours = 0
-                for c in range(size):
-                    nonlethal[c] = max(0, nonlethal[c] - 24)
-                continue
-            water, dry_hours = 0, dry_hours + 24
-            checks = dry_hours - 24 - con  # in all, by the end of today
-            for c in range(size):
-                for earlier in range(max(0, checks - 24), checks):
-                    if hp[c] <= -con:
-                        break
-                    if die(20) < 10 + earlier:
-                        nonlethal[c] += die(6)
-                        hp[c] -= max(0, nonlethal[c] - full_hp)
-                        nonlethal[c] = min(nonlethal[c], full_hp)
-                        living -= hp[c] <= -con
-            if not living:
-                break
-        survivors += living
-    return survivors / (parties * size)

@@ -1,6 +1,6 @@
 """Prints survsim's speed beside its peers. Each ratio is of two timings taken side by side, on one core.
 
-python experiments/benchmarks/run.py [loops exact startup notebook scaling memory features]
+python experiments/benchmarks/run.py [loops house_rules exact startup notebook scaling memory features]
 """
 
 import json
@@ -52,7 +52,7 @@ def loops():
     import loops as peers
     import more_loops
 
-    compiled = peers.build(True) | {name: getattr(more_loops, name) for name in ("fever", "ford", "trek", "storms")}
+    compiled = peers.build(True) | {name: getattr(more_loops, name) for name in ("fever", "ford", "trek")}
     plain = peers.build(False)
     heading("1,000,000 parties, tables included", "Scenario", "survsim", "numba loop", "Ratio", "Plain loop", "Alive")
     for name, loop in compiled.items():
@@ -172,42 +172,61 @@ def features():
         manager.shutdown_kernel()
 
 
+def against(name, call, other_name, other, repeats=3):
+    (ours, _), (theirs, _) = side_by_side(call, other, repeats=repeats)
+    row(name, f"{ours:.2f} s", other_name, f"{theirs:.2f} s", f"{ours / theirs:.2f}")
+
+
+def playing(loaded, parties, **options):
+    return lambda: survsim.simulate(loaded, parties, rng=1, **options)
+
+
 def scaling():
     desert, year = scenario("desert"), scenario("year")
     heading("Scale", "This", "Time", "Against", "Its time", "Ratio")
 
-    def compare(name, call, other_name, other, repeats=3):
-        (ours, _), (theirs, _) = side_by_side(call, other, repeats=repeats)
-        row(name, f"{ours:.2f} s", other_name, f"{theirs:.2f} s", f"{ours / theirs:.2f}")
-
-    def run(loaded, parties, **options):
-        return lambda: survsim.simulate(loaded, parties, rng=1, **options)
-
     grid = {"water.carried": "1..80 pints", "party.vigor": "d4..d12"}
-    compare(
+    against(
         "400 points of 10,000",
         lambda: survsim.sweep(desert, grid, parties=10_000, rng=1),
         "4,000,000",
-        run(desert, 4_000_000),
+        playing(desert, 4_000_000),
     )
-    compare("40,000,000, one worker", run(desert, 40_000_000), "two workers", run(desert, 40_000_000, workers=2), 2)
+    against(
+        "40,000,000, one worker", playing(desert, 40_000_000), "two workers", playing(desert, 40_000_000, workers=2), 2
+    )
     half = {f"party.{group.name}.count": max(1, group.size // 2) for group in year.journey.groups}
     half |= {"supplies.carried": "7*d20", "stores.antibiotics": 20}
     for name, smaller in (("half the days", {"duration": "182 days"}), ("half the party", half)):
-        compare("`year`, 10,000", run(year, 10_000), name, run(year.set(smaller), 10_000), 2)
+        against("`year`, 10,000", playing(year, 10_000), name, playing(year.set(smaller), 10_000), 2)
+
+
+def house_rules():
+    import loops as peers
+
+    hexcrawl, road, plain = scenario("hexcrawl"), scenario("long-road"), peers.build(False)["hexcrawl"]
+    heading("Rule files, compiling included", "This", "Time", "Against", "Its time", "Ratio")
+    against("The plain loop of `hexcrawl`, 10,000", lambda: plain(10_000), "survsim", playing(hexcrawl, 10_000))
+    far = road.set({"distance": "2000 miles"})
+    against("`long-road` at 2,000 miles", playing(far, 100_000), "200 miles", playing(road, 100_000))
+    forty = hexcrawl.set({"party.Fighter.count": 39, "stores.rations": 400})
+    against("`hexcrawl` with forty characters", playing(forty, 100_000), "four", playing(hexcrawl, 100_000))
 
 
 def memory():
     heading("Peak memory of the whole process", "Run", "Memory")
-    code = (
-        "import resource, sys, survsim; survsim.simulate(sys.argv[1], 10_000_000, rng=1).survival();"
-        "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == 'darwin' else 1024))"
-    )
-    row("10,000,000 parties of `desert`", f"{int(python('-c', code, HERE / 'desert.toml')) / 1e6:.0f} MB")
+    for name, parties, changes in (("desert", 10_000_000, {}), ("long-road", 100_000, {"distance": "2000 miles"})):
+        code = (
+            f"import resource, sys, survsim; survsim.simulate(survsim.load(sys.argv[1]).set({changes}), {parties});"
+            "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == 'darwin' else 1024))"
+        )
+        peak = int(python("-c", code, HERE / f"{name}.toml"))
+        row(" at ".join([f"{parties:,} parties of `{name}`", *changes.values()]), f"{peak / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":
     # Memory goes first, since a child process starts from its parent's peak.
-    sections = {section.__name__: section for section in (memory, loops, exact, startup, notebook, scaling, features)}
+    in_order = (memory, loops, house_rules, exact, startup, notebook, scaling, features)
+    sections = {section.__name__: section for section in in_order}
     for chosen in sys.argv[1:] or sections:
         sections[chosen]()

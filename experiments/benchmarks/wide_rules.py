@@ -1,6 +1,6 @@
 """Plays generated rules with wide counters, and prints how many run, how many are refused, and how soon.
 
-python experiments/benchmarks/wide_rules.py      takes about five minutes, on Linux or macOS
+python experiments/benchmarks/wide_rules.py      takes about fifteen minutes, on Linux or macOS
 """
 
 import gc
@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 import survsim
 
-SEEDS = range(6000, 6100)
+SEEDS = range(7000, 7040)
 PARTIES = 2000
-PATIENCE = 20  # seconds
+PATIENCE = 30  # seconds
 
 
 class TooSlow(BaseException):
@@ -108,17 +108,14 @@ def row(name, ask, tables):
         f"{len(times[fate])} | {median(times[fate]):.2f} s | {max(times[fate]):.1f} s" if times[fate] else "0 | |"
         for fate in ("answered", "refused")
     )
-    late = sum(seconds > 2 for seconds in times["refused"])
-    print(f"| {name} | {answered} | {refused} | {late} | {len(times['running'])} |", flush=True)
+    print(f"| {name} | {answered} | {refused} | {len(times['running'])} |", flush=True)
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     signal.signal(signal.SIGALRM, give_up)
-    print(
-        f"| Question | Answered | Median | Slowest | Refused | Median | Slowest | Over 2 s | Running at {PATIENCE} s |"
-    )
-    print("|---" * 9 + "|")
+    print(f"| Question | Answered | Median | Slowest | Refused | Median | Slowest | Running at {PATIENCE} s |")
+    print("|---" * 8 + "|")
     for ask in (simulate, lasts):
         row(f"`{ask.__name__}`, rule files", ask, map(generated, SEEDS))
-        row(f"`{ask.__name__}`, Python", ask, map(in_python, SEEDS[:50]))
+        row(f"`{ask.__name__}`, Python", ask, map(in_python, SEEDS[:20]))

@@ -20,7 +20,7 @@ from survsim.scenario.scenario import Scenario
 METHODS = ("auto", "exact", "simulate")
 PARTIES = 100_000
 # What "auto" lets the solver spend on each scenario: an even part of the whole, within these bounds.
-CHEAP_IN_ALL, CHEAP_LEAST, CHEAP_MOST = 200_000_000, 1_000_000, 10_000_000
+CHEAP_IN_ALL, CHEAP_LEAST, CHEAP_MOST = 200_000_000, 1_000_000, 15_000_000
 
 
 class Meter:

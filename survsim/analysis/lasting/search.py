@@ -10,7 +10,7 @@ from survsim.engine.exact.absorbing import Chain, Move
 CHECKS = (300, 1000, 2500, 10_000, 40_000)  # numbers of states at which to ask whether the rest can matter
 NEGLIGIBLE = 1e-13
 BATCH = 500  # states
-ROUND_COST, MOVE_COST, MOVE_BYTES = 60_000, 2500, 1000  # in numbers moved
+ROUND_COST, MOVE_COST, MOVE_BYTES = 150_000, 2500, 700  # in numbers moved
 START, CUT = -1, ""  # the state before hour 0, and the ending of a tail that is cut off
 TOO_MANY = (
     "its state grows without bound, or has too many values to work out. Give each counter a highest value or an ending."

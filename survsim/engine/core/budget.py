@@ -2,8 +2,8 @@
 
 from survsim.errors import InputError
 
-WORK = 1_500_000_000  # numbers moved: about ten seconds
-MEMORY = 700_000_000  # bytes
+WORK = 3_000_000_000  # numbers moved: about ten seconds
+MEMORY = 600_000_000  # bytes
 
 
 class OverBudgetError(InputError):
