@@ -20,7 +20,7 @@ _NOT_KNOBS = ("rules", "variants", "format", "name", "kind", "who")
 _RATIONS = ("none", "quarter", "half", "full", "double")
 
 
-class Notch(NamedTuple):
+class Step(NamedTuple):
     """A value one step away, and the scenario with it."""
 
     value: Any
@@ -67,13 +67,13 @@ def knobs_named(scenario: Scenario, typed: str) -> tuple[str, list[Knob]]:
     return key, known[key]
 
 
-def notch_all(scenario: Scenario, knobs: Sequence[Knob], way: int) -> Notch | None:
+def step_all(scenario: Scenario, knobs: Sequence[Knob], way: int) -> Step | None:
     """Each one step from its own value. One that has no such step stays as it is."""
     moved, values = scenario, []
     for knob in knobs:
-        value, moved = notch(moved, knob, way) or (knob.value, moved)
+        value, moved = step_knob(moved, knob, way) or (knob.value, moved)
         values.append(value)
-    return None if moved is scenario else Notch(together(values), moved)
+    return None if moved is scenario else Step(together(values), moved)
 
 
 def together(values: Sequence[Any]) -> Any:
@@ -81,7 +81,7 @@ def together(values: Sequence[Any]) -> Any:
     return values[0] if all(value == values[0] for value in values) else ", ".join(map(str, values))
 
 
-def notch(scenario: Scenario, knob: Knob, way: int) -> Notch | None:
+def step_knob(scenario: Scenario, knob: Knob, way: int) -> Step | None:
     """One step down (-1) or up (1). None where the knob has no such step, or the scenario refuses it."""
     try:
         values = steps(knob.value, way, choices_of(scenario, knob.key))
@@ -89,7 +89,7 @@ def notch(scenario: Scenario, knob: Knob, way: int) -> Notch | None:
         return None
     for value in values:
         try:
-            return Notch(value, scenario.set({knob.key: value}))
+            return Step(value, scenario.set({knob.key: value}))
         except InputError:
             continue
     return None

@@ -8,7 +8,7 @@ from typing import Any
 from survsim.analysis.audit.findings import Finding
 from survsim.analysis.audit.survey import rolls_made, rolls_per_day, survey
 from survsim.api.run import Rng, Source, as_scenario, as_seed
-from survsim.api.shown import Shown
+from survsim.api.shown import as_html
 from survsim.notation.names import find
 from survsim.rule.base import Rule
 from survsim.rule.files import read_toml
@@ -17,7 +17,7 @@ from survsim.scenario.scenario import Scenario, example, examples
 
 
 @dataclass(frozen=True, repr=False)
-class Audit(Shown):
+class Audit:
     """Each of `findings` has a `kind`, a `text`, a `method`, and the `changes` to `scenario` that reproduce it."""
 
     scenario: Scenario
@@ -52,6 +52,9 @@ class Audit(Shown):
 
     __repr__ = __str__
 
+    def _repr_html_(self) -> str:
+        return as_html("titled_audit", self)
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "name": self.scenario.name,
@@ -70,12 +73,12 @@ def audit(scenario: Source | Rule | type[Rule], rng: Rng = 0) -> Audit:
     """Look for holes in a scenario's rules. A ruleset's name, a rule file or a `Rule` gets a built-in journey."""
     seed, played = as_seed(rng), as_audited(scenario)
     scores = rolls_made(played, seed)
-    notebook = survey(played, seed, scores)
+    log = survey(played, seed, scores)
     notes = played.notes
     if not isinstance(scenario, Scenario) and played.path is None:
         notes = (f'The rules were tried on the built-in journey "{played.name}".',)
     rolls = rolls_per_day(scores)
-    return Audit(played, seed, tuple(notebook.findings), rolls, tuple(notebook.tried), tuple(notebook.not_tried), notes)
+    return Audit(played, seed, tuple(log.findings), rolls, tuple(log.tried), tuple(log.not_tried), notes)
 
 
 def as_audited(source: Source | Rule | type[Rule]) -> Scenario:

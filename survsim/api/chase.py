@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from survsim.analysis.percents import percent
-from survsim.api.shown import Shown
+from survsim.api.shown import as_html
 from survsim.errors import InputError
 from survsim.notation.time import DAY, Seconds
 from survsim.rule.fields import Duration, Fields, KeyedError, at_key, known_keys
@@ -33,7 +33,7 @@ class _Question(Fields):
 
 
 @dataclass(frozen=True)
-class Chase(Shown):
+class Chase:
     """`weeks` has a row for each week's end: its `day`, and the chances of `caught` and `gave_up` by then."""
 
     question: Mapping[str, Any]
@@ -63,6 +63,11 @@ class Chase(Shown):
         if self.median_day is not None:
             text += f" The odds reach even on day {self.median_day:g}."
         return text + (f" It runs out of supplies first in {percent(self.gave_up)}." if self.gave_up else "")
+
+    def _repr_html_(self) -> str:
+        from survsim.publish import summaries
+
+        return as_html("answer", [self.sentence], None, summaries.chase(self.weeks), [])
 
     def to_dict(self) -> dict[str, Any]:
         figures = {name: getattr(self, name) for name in ("caught", "gave_up", "median_day", "sentence")}

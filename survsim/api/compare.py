@@ -21,6 +21,8 @@ from survsim.scenario.turning import with_knobs
 if TYPE_CHECKING:
     import pandas as pd
 
+    from survsim.publish.kinds import Kinds
+
 USUAL_RULES = ("deadlands", "wsg", "afflictions", "supply-dice", "srd-2014")
 MAX_COMPARED = 200
 _FIGURES = ("standing", "any_death", "wipe_out", "expected_days_alive", "median_day")
@@ -104,6 +106,17 @@ class Comparison(Drawn):
             )
         return rows
 
+    def _repr_html_(self) -> str:
+        from survsim.publish.summaries import side_by_side
+
+        rows = side_by_side(self.rows(), simulated=self.parties is not None)
+        return self._answer(self.verdicts, rows, self.notes, len(self.results))
+
+    def _charts(self) -> "Kinds":
+        from survsim.publish.survival import difference
+
+        return charts_of_several(self.results) | {"difference": lambda: difference(self.results, self._gaps(None))}
+
     def _gaps(self, at: Times) -> list[dict[str, Any]]:
         longest = max(self.results.values(), key=lambda result: result.scenario.journey.end)
         times = None if at is None else longest._times(at)
@@ -112,6 +125,13 @@ class Comparison(Drawn):
             for name, difference in self._differences.items()
             for gap in difference.at(difference.times if times is None else times)
         ]
+
+
+def charts_of_several(results: Mapping[str, Result]) -> "Kinds":
+    from survsim.publish import survival
+    from survsim.publish.kinds import kinds_of
+
+    return kinds_of(results, survival.survival, survival.causes, survival.stores)
 
 
 def compare(

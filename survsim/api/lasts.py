@@ -16,6 +16,7 @@ from survsim.notation.usage import parse_usage
 if TYPE_CHECKING:
     import pandas as pd
 
+    from survsim.publish.kinds import Kinds
     from survsim.rule.base import Rule
 
 EXAMPLE_RULES = Path(__file__).parents[1] / "scenario" / "examples" / "rules"
@@ -25,6 +26,12 @@ _COLUMNS = ("unit", "mean", "sd", "p10", "median", "p90", "never")
 
 class Lasting(Drawn, lasting.Lasting):
     """The exact distribution of how long one thing lasts."""
+
+    def _repr_html_(self) -> str:
+        return Lastings([self])._repr_html_()
+
+    def _charts(self) -> "Kinds":
+        return Lastings([self])._charts()
 
 
 class Lastings(Drawn, tuple[Lasting, ...]):
@@ -39,6 +46,18 @@ class Lastings(Drawn, tuple[Lasting, ...]):
 
     def to_dict(self) -> dict[str, Any]:
         return {"things": [one.to_dict() for one in self]}
+
+    def _repr_html_(self) -> str:
+        from survsim.publish import summaries, words
+
+        sentences = [words.lasts(self[0])] if len(self) == 1 else []
+        return self._answer(sentences, summaries.lifetimes(self), words.readings(self), len(self))
+
+    def _charts(self) -> "Kinds":
+        from survsim.publish import lifetimes
+        from survsim.publish.kinds import kinds_of
+
+        return kinds_of(self, lifetimes.at_least, lifetimes.exactly)
 
 
 def lasts(

@@ -5,12 +5,12 @@ from typing import Any
 from survsim.analysis.evaluate import Bench
 from survsim.api.audit import audit as find_holes
 from survsim.api.compare import compare_on
-from survsim.api.display import comparison_rows
 from survsim.api.plot import chart
 from survsim.api.referee import by_ration
 from survsim.api.result import Result
 from survsim.api.run import Precision, Progress, Rng, Source, as_bench, as_scenario, results_of
 from survsim.api.story import story
+from survsim.publish import summaries
 from survsim.publish.files import FilePath, check_folder, write_whole
 from survsim.publish.frame import Chart
 from survsim.publish.lines import MAX_NAMED
@@ -75,7 +75,7 @@ def report(
         charts=_charts(result),
         comparison=comparison,
         variant_charts=[chart(comparison, kind, _TITLES[kind]) for kind in ("survival", "difference") if drawn],
-        variant_rows=comparison and comparison_rows(comparison),
+        variant_rows=comparison and summaries.side_by_side(comparison.rows(), simulated=comparison.parties is not None),
         referee=by_ration(bench, scenario),
         audit=find_holes(scenario, bench.seed) if audit else None,
         story=story(scenario, rng=bench.seed),

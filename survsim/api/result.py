@@ -21,6 +21,8 @@ from survsim.scenario.scenario import Scenario
 if TYPE_CHECKING:
     import pandas as pd
 
+    from survsim.publish.kinds import Kinds
+
 Times = str | Seconds | Iterable[str | Seconds] | None
 MAX_CHARACTER_ROWS = 20_000_000
 
@@ -150,6 +152,18 @@ class Result(Drawn):
         final = self.curves.final()
         how = "exact" if self.parties is None else f"{self.parties:,} parties, seed {self.seed}"
         return f"<Result {self.scenario.name!r}: {percent(final['alive'])} alive at day {final['day']:g} ({how})>"
+
+    def _repr_html_(self) -> str:
+        from survsim.publish import summaries, words
+
+        return self._answer([words.answer(self)], summaries.over_time(self), self.notes)
+
+    def _charts(self) -> "Kinds":
+        from survsim.publish import survival, words
+        from survsim.publish.kinds import kinds_of
+
+        charts = survival.survival, survival.stages, survival.causes, survival.characters, survival.stores
+        return kinds_of({words.rules_of(self): self}, *charts)
 
     def _times(self, at: Times) -> Array:
         return self.curves.times if at is None else np.array(times_within(self.scenario, at), np.int64)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from survsim.analysis.knob_steps import knobs, knobs_named, notch_all, together
+from survsim.analysis.knob_steps import knobs, knobs_named, step_all, together
 from survsim.api.run import Precision, Progress, Rng, Source, as_bench, as_scenario
 from survsim.api.sweep import check_points
 from survsim.errors import InputError
@@ -44,8 +44,8 @@ def sensitivity(
     else:
         known = dict(knobs_named(scenario, key) for key in (keys.split(",") if isinstance(keys, str) else keys))
     check_points(2 * len(known))
-    notches = {(key, side): notch_all(scenario, known[key], way) for key in known for side, way in _WAYS.items()}
-    moved = {place: one for place, one in notches.items() if one}
+    stepped = {(key, side): step_all(scenario, known[key], way) for key in known for side, way in _WAYS.items()}
+    moved = {place: one for place, one in stepped.items() if one}
     if not moved:
         raise InputError(f"there is no step to take from {', '.join(known) or 'an empty list of keys'}")
     evaluation = bench.evaluate([scenario, *(one.scenario for one in moved.values())], paired=True)

@@ -1,21 +1,33 @@
 """What results have in common. Charts and pages load only when one is asked for."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-
-class Shown:
-    def _repr_html_(self) -> str:
-        from survsim.api.display import as_html
-
-        return as_html(self)
+    from survsim.publish.kinds import Kinds
 
 
-class Drawn(Shown):
+def as_html(template: str, *parts: Any) -> str:
+    from survsim.publish.pages import part
+
+    return part(template, *parts)
+
+
+class Drawn:
     def plot(self, kind: str | None = None, **options: Any) -> "Axes":
         """Draw a chart. `survsim.plot` lists the kinds, and the options, such as `ax` and `style`."""
-        from survsim.api.plot import plot
+        from survsim.publish.kinds import plotted
 
-        return plot(self, kind, **options)
+        return plotted(self._charts(), kind, **options)
+
+    def _charts(self) -> "Kinds":
+        raise NotImplementedError
+
+    def _answer(self, sentences: Sequence[str], rows: Sequence[Any], notes: Sequence[str], lines: int = 1) -> str:
+        """For a notebook: words, a chart and a table. No pyplot figure is made, so the chart shows once."""
+        from survsim.publish.kinds import chosen
+        from survsim.publish.lines import MAX_NAMED
+
+        return as_html("answer", sentences, chosen(self._charts()) if 0 < lines <= MAX_NAMED else None, rows, notes)

@@ -7,7 +7,7 @@ from typing import Any
 from survsim.analysis.story.phrases import clock, listed
 from survsim.analysis.story.telling import Line, Telling
 from survsim.api.run import Rng, Source, as_scenario, as_seed
-from survsim.api.shown import Shown
+from survsim.api.shown import as_html
 from survsim.engine.journey.plan import Plan
 from survsim.engine.record.diary import Diary, Scores
 from survsim.engine.sampling.logged import affordable, walk_logged
@@ -25,7 +25,7 @@ MOST_PARTIES, LEAST_PARTIES = 501, 41
 
 
 @dataclass(frozen=True, repr=False)
-class Story(Shown):
+class Story:
     """Each of `lines` has a `time` in seconds, a `day`, `who`, `text` and a `kind`. Print it to read it."""
 
     name: str
@@ -63,6 +63,9 @@ class Story(Shown):
         return "\n".join([*rows, "", self.lines[-1].text])
 
     __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        return as_html("titled_story", self)
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"lines": [line._asdict() for line in self.lines], "notes": list(self.notes)}

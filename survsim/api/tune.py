@@ -20,6 +20,8 @@ from survsim.scenario.scenario import Scenario
 if TYPE_CHECKING:
     import pandas as pd
 
+    from survsim.publish.kinds import Kinds
+
 GOALS = {
     "alive": "leaves {} of characters alive",
     "standing": "leaves {} of characters standing",
@@ -103,6 +105,15 @@ class Tuning(Drawn):
 
     def __repr__(self) -> str:
         return self.sentence
+
+    def _repr_html_(self) -> str:
+        return self._answer([], [], self.notes)
+
+    def _charts(self) -> "Kinds":
+        from survsim.publish import studies, words
+
+        sentence = self.sentence.replace(f" {self.key} ", f" {words.knob(self.key)} ", 1)
+        return {"lines": lambda: studies.tuning(self.table(), self.of, self.target, sentence)}
 
 
 def tune(

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from random import Random
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from survsim.errors import InputError
@@ -212,25 +211,6 @@ class Dice:
         self._depth += 1
         self.probability *= weights[taken]
         return taken
-
-
-class _Thrown(Dice):
-    """Dice that fall at random."""
-
-    __slots__ = ("random",)
-    random: Random
-
-    def _branch(self, weights: Sequence[float]) -> int:
-        if self._depth == len(self._choices) < MAX_ROLLS:
-            self._choices.append([self.random.choices(range(len(weights)), weights)[0], len(weights)])
-        return super()._branch(weights)
-
-
-def play_once(act: Callable[[Dice], T], timers: Mapping[str, int | None], random: Random) -> tuple[T, Dice]:
-    """One of the results that `replay` would give, by its chance."""
-    dice = _Thrown(timers, [], logged=False)
-    dice.random = random
-    return act(dice), dice
 
 
 def replay(

@@ -42,14 +42,14 @@ def guarded(rule: R) -> R:
     """A copy whose methods raise RuleError on a breach. A rule that ships with survsim comes back as it is."""
     if _ships(type(rule)):
         return rule
-    reach, copy = Reach(rule), rule.model_copy()
+    reach, copy = Surroundings(rule), rule.model_copy()
     for name in (*CALLED, *rule.wiring().clocks):
         if rule.defines(name) or name == "parts":  # whose default would hand out the copy
             copy.__dict__[name] = functools.partial(_call, reach, name)
     return copy
 
 
-def _call(reach: "Reach", name: str, *arguments: Any) -> Any:
+def _call(reach: "Surroundings", name: str, *arguments: Any) -> Any:
     method, dice = getattr(reach.rule, name), arguments[-1] if arguments else None
     reach.calls += 1
     checked = reach.calls <= REPEATED_CALLS or reach.calls % SPOT_CHECK == 0
@@ -95,7 +95,7 @@ def _size(value: object) -> int:
     return 1 + sys.getsizeof(value) // 100
 
 
-class Reach:
+class Surroundings:
     """All that a rule's code can get at: knobs, globals, closures, helper functions and what they can get at."""
 
     def __init__(self, rule: Rule) -> None:

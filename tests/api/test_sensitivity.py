@@ -4,7 +4,7 @@ import pytest
 from bench_scenarios import Z, coin, desert
 
 import survsim
-from survsim.analysis.knob_steps import knobs, notch, steps
+from survsim.analysis.knob_steps import knobs, step_knob, steps
 
 
 def test_each_knob_moves_one_step_and_they_are_ranked():
@@ -53,7 +53,9 @@ def test_steps(value, lower, higher):
 def test_words_step_through_their_choices_and_refused_steps_are_left_out():
     scenario = desert(conditions_activity="heavy", rules_deadlands_every="24 hours", water_ration="half")
     known = {knob.key: knob for knob in knobs(scenario)}
-    moved = {key: [(one := notch(scenario, knob, way)) and one.value for way in (-1, 1)] for key, knob in known.items()}
+    moved = {
+        key: [(one := step_knob(scenario, knob, way)) and one.value for way in (-1, 1)] for key, knob in known.items()
+    }
     assert moved["conditions.activity"] == ["moderate", None]
     assert moved["rules.deadlands.every"] == ["0.5 days", None]
     assert moved["water.ration"] == ["quarter", "full"]

@@ -13,11 +13,11 @@ from scipy.stats import binomtest
 
 import survsim
 from survsim.engine.core.kernel import Rows
+from survsim.engine.core.streams import Bits
+from survsim.engine.journey.plan import Plan
 from survsim.engine.record.tally import Recorder
 from survsim.engine.sampling.blocks import sample_tally, walk_block
-from survsim.engine.journey.plan import Plan
 from survsim.engine.tables.cache import Tables
-from survsim.engine.core.streams import Bits
 
 FALSE_ALARM = 1e-4
 DRAWS = 8_000_000

@@ -97,7 +97,8 @@ def test_amounts_read_back(amount, whole, faces):
 
 def test_simple_questions_load_nothing_heavy():
     script = (
-        "import sys; from survsim.notation import dice, time; from survsim.analysis.lasting.distribution import supply_lasts;"
+        "import sys; from survsim.notation import dice, time;"
+        "from survsim.analysis.lasting.distribution import supply_lasts;"
         "dice.parse_die('d6'); time.parse_duration('10 days'); supply_lasts('d20').to_dict();"
         "print(*{'lark', 'numpy', 'pandas', 'pydantic'} & set(sys.modules))"
     )

@@ -61,17 +61,20 @@ def alive(rule, more="", days=1):
         # Polls
         ('who = "party"\ndo = "everyone: die if lowest hp = 4 and highest hp = 10 and best wis = 16"', PAIR, 0),
         (
-            'tracks = ["chill"]\ndo = "chill += hp"\nstages.Cold = "chill > 5"\nparts.p = { who = "party", do = "everyone: die if worst chill = 10" }',
+            'tracks = ["chill"]\ndo = "chill += hp"\nstages.Cold = "chill > 5"\n'
+            'parts.p = { who = "party", do = "everyone: die if worst chill = 10" }',
             PAIR,
             0,
         ),
         (
-            'sheet.nerve = 12\ndo = "nerve -= hp"\nstages.Shaken = "nerve < 3"\nparts.p = { who = "party", do = "everyone: die if worst nerve = 2" }',
+            'sheet.nerve = 12\ndo = "nerve -= hp"\nstages.Shaken = "nerve < 3"\n'
+            'parts.p = { who = "party", do = "everyone: die if worst nerve = 2" }',
             PAIR,
             0,
         ),
         (
-            'stages.Out = { when = "hp < 5", rung = "down" }\nparts.p = { who = "party", do = "everyone: die if worst hp = 4 and best wis = 8" }',
+            'stages.Out = { when = "hp < 5", rung = "down" }\n'
+            'parts.p = { who = "party", do = "everyone: die if worst hp = 4 and best wis = 8" }',
             PAIR,
             0,
         ),

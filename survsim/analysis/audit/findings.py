@@ -22,7 +22,7 @@ class Finding(NamedTuple):
 
 
 @dataclass
-class Notebook:
+class AuditLog:
     findings: list[Finding] = field(default_factory=list)
     tried: list[str] = field(default_factory=list)
     not_tried: list[str] = field(default_factory=list)

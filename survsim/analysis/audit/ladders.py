@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import combinations, pairwise
 from typing import Any, NamedTuple
 
-from survsim.analysis.audit.findings import Changes, Notebook
+from survsim.analysis.audit.findings import AuditLog, Changes
 from survsim.analysis.audit.rations import assured, daily_need, short_amounts
 from survsim.analysis.audit.trials import Trial, Trials, Verdict
 from survsim.analysis.story.phrases import alike, amount
@@ -89,8 +89,8 @@ def _sheet(field: str, values: Sequence[Any]) -> Ladder:
 
 
 class Climb:
-    def __init__(self, ladder: Ladder, trials: Trials, notebook: Notebook) -> None:
-        self.ladder, self.trials, self.notebook = ladder, trials, notebook
+    def __init__(self, ladder: Ladder, trials: Trials, log: AuditLog) -> None:
+        self.ladder, self.trials, self.log = ladder, trials, log
         self.steps: dict[int, Trial] = {}
         self._run(ladder.places)
 
@@ -140,4 +140,4 @@ class Climb:
 
     def _tell(self, kind: str, sentence: str, first: int, second: int, verdict: Verdict) -> None:
         text = sentence.format(*self.ladder.words(first, second), *verdict.shares)
-        self.notebook.found(kind, text, verdict.method, verdict.first.changes, verdict.second.changes)
+        self.log.found(kind, text, verdict.method, verdict.first.changes, verdict.second.changes)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from survsim.analysis.audit.findings import Changes, Notebook
+from survsim.analysis.audit.findings import AuditLog, Changes
 from survsim.analysis.story.phrases import amount, listed
 from survsim.analysis.story.telling import is_ever_cut
 from survsim.analysis.transitions import endless
@@ -87,8 +87,8 @@ def _a_leg_has(scenario: Scenario, *path: str) -> bool:
 class Rations:
     """What shortage of one store can do. Deaths that full rations allow are not laid to it."""
 
-    def __init__(self, scenario: Scenario, store: str, tables: Tables, notebook: Notebook) -> None:
-        self.scenario, self.store, self.tables, self.notebook = scenario, store, tables, notebook
+    def __init__(self, scenario: Scenario, store: str, tables: Tables, log: AuditLog) -> None:
+        self.scenario, self.store, self.tables, self.log = scenario, store, tables, log
         self.need = daily_need(scenario.journey, store)
         self._work = 0
         self._unsettled: list[str] = []
@@ -102,7 +102,7 @@ class Rations:
             return False
         if usual.causes and not self._kills(without):
             why = "no death was found that full rations cannot also bring"
-            self.notebook.not_tried.append(f"Rations of {self.store} that never kill: {why}.")
+            self.log.not_tried.append(f"Rations of {self.store} that never kill: {why}.")
             return True
         self._of = f" of {listed(sorted(without.causes - usual.causes))}" if usual.causes else ""
         if self._safe(without, f"no {self.store}"):
@@ -110,14 +110,12 @@ class Rations:
         else:
             self._steady()
             self._cycles()
-        self.notebook.tried.append(
+        self.log.tried.append(
             f"Steady rations of {self.store} up to {amount(self.store, self.need)}, and one full day in every "
             f"2 to {LONGEST_CYCLE}: every state that they can lead to, in this journey's weather, events aside."
         )
         if self._unsettled:
-            self.notebook.not_tried.append(
-                f"Too many states to settle whether these can kill: {listed(self._unsettled)}."
-            )
+            self.log.not_tried.append(f"Too many states to settle whether these can kill: {listed(self._unsettled)}.")
         return True
 
     def _steady(self) -> None:
@@ -149,7 +147,7 @@ class Rations:
         harm = f"the worst is {listed(worst)}" if worst else "nobody is even impaired"
         method = "proved" if found.closed else "searched"
         changes = assured(self.scenario, self.store, ration)
-        self.notebook.found(kind, f"{claim} {plan}: {harm}{also}", method, changes)
+        self.log.found(kind, f"{claim} {plan}: {harm}{also}", method, changes)
 
     def _worst(self, found: Reach) -> list[str]:
         """For each machine, the last stage met on its lowest rung."""

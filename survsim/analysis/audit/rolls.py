@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from survsim.analysis.audit.file_rolls import Check, checks_made
-from survsim.analysis.audit.findings import Notebook
+from survsim.analysis.audit.findings import AuditLog
 from survsim.analysis.differences import ROUNDING
 from survsim.analysis.percents import percents
 from survsim.analysis.story.phrases import listed
@@ -88,8 +88,8 @@ class Witness:
 
 
 class Rolls:
-    def __init__(self, notebook: Notebook) -> None:
-        self.notebook = notebook
+    def __init__(self, log: AuditLog) -> None:
+        self.log = log
         self.witnesses: dict[Table, Witness] = {}
         self.fields: dict[str, Sequence[Any]] = {}  # the dice and scores that a rule senses, with values to try
         self._replayed: dict[str, None] = {}
@@ -125,7 +125,7 @@ class Rolls:
         if not any(isinstance(values[0], TraitDie) for values in self.fields.values()):
             self._audit_fixed_dice()
         if self._replayed:
-            self.notebook.tried.append(f"Each character's rolls, exactly, for every size of {listed(self._replayed)}.")
+            self.log.tried.append(f"Each character's rolls, exactly, for every size of {listed(self._replayed)}.")
 
     def _dips_in_files(self, field: str, values: Sequence[Any]) -> Iterator[tuple[Any, Dip]]:
         self.fields |= {field: values} if field in self._read_by_files else {}
@@ -169,7 +169,7 @@ class Rolls:
         told = ["{} ({} against {})".format(dip.roll, *percents(dip.smaller, dip.bigger)) for dip in rolls[:MOST_TOLD]]
         told += [f"{len(rolls) - MOST_TOLD} more"] * (len(rolls) > MOST_TOLD)
         also = listed(f"{name(low)} beats {name(high)}" for low, high in others) if others else ""
-        self.notebook.found(
+        self.log.found(
             "more gives less",
             f"in {field}, {name(smaller)} beats {name(bigger)} on {listed(told)}{also and f'; on other rolls {also}'}",
             "exact",
@@ -193,7 +193,7 @@ class Rolls:
                 if smaller.at_least(needed) > dice.at_least(needed) + ROUNDING:
                     odds = "{} against {}".format(*percents(smaller.at_least(needed), dice.at_least(needed)))
                     sentence = f"in {machine}, {smaller} would beat {dice} on {_name(check, machine)}, {odds}"
-                    self.notebook.found("more gives less", sentence, "exact")
+                    self.log.found("more gives less", sentence, "exact")
                     break
 
 

@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from survsim.analysis.audit.findings import Notebook
+from survsim.analysis.audit.findings import AuditLog
 from survsim.analysis.audit.rations import daily_need, one_in, rationed, short_amounts
 from survsim.analysis.audit.trials import Trial, Trials
 from survsim.analysis.differences import ROUNDING
@@ -26,7 +26,7 @@ def candidates(trials: Trials, store: str) -> dict[str, str | list[str]]:
     }
 
 
-def audit_schedules(trials: Trials, store: str, notebook: Notebook) -> None:
+def audit_schedules(trials: Trials, store: str, log: AuditLog) -> None:
     """Only where this store's shortage costs lives: where it does not, almost any cut is as safe for a while."""
     scenario = trials.scenario
     base, plenty = trials.run([{}, rationed(scenario, store, "full") | {f"{store}.carried": "endless"}])
@@ -58,6 +58,4 @@ def audit_schedules(trials: Trials, store: str, notebook: Notebook) -> None:
         sentence = (
             "{0} uses about {1} in all and leaves {4} alive, where the scenario's own plan uses {2} and leaves {3}"
         )
-        notebook.found(
-            "cheaper", sentence.format(said, cheaper, own, *verdict.shares), verdict.method, best.changes, {}
-        )
+        log.found("cheaper", sentence.format(said, cheaper, own, *verdict.shares), verdict.method, best.changes, {})

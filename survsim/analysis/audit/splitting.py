@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from survsim.analysis.audit.findings import Changes, Notebook
+from survsim.analysis.audit.findings import AuditLog, Changes
 from survsim.analysis.curves import Curves
 from survsim.engine.exact.forward import solve_tally
 from survsim.engine.tables.cache import Tables
@@ -23,7 +23,7 @@ BUDGET = 1_000_000
 ROUNDING = 1e-4
 
 
-def audit_splitting(scenario: Scenario, tables: Tables, notebook: Notebook) -> None:
+def audit_splitting(scenario: Scenario, tables: Tables, log: AuditLog) -> None:
     """Each event that a store's keeper hears is tried at hour 0. One that gains as much again is a gift, not a hole."""
     for part, _ in scenario.journey.parts:
         wiring = part.wiring()
@@ -46,8 +46,8 @@ def audit_splitting(scenario: Scenario, tables: Tables, notebook: Notebook) -> N
             how = "".join(f" {key} {value}" for key, value in event.items() if key not in ("kind", "at"))
             held = changes.get("supplies.carried", f"the {store}")
             sentence = f'a "{event["kind"]}"{how} turns {held}, worth {before:.3g} uses, into {after:.3g} at no cost'
-            notebook.found("free supplies", sentence, "exact", changes)
-        notebook.tried.append(f"Each way to repack the {store} that the rules offer, from each size of die, exactly.")
+            log.found("free supplies", sentence, "exact", changes)
+        log.tried.append(f"Each way to repack the {store} that the rules offer, from each size of die, exactly.")
 
 
 def _forms(kind: type[Event]) -> Iterator[dict[str, Any]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from types import CodeType, FunctionType, ModuleType
 
-from survsim.analysis.audit.findings import Notebook
+from survsim.analysis.audit.findings import AuditLog
 from survsim.analysis.story.phrases import listed
 from survsim.analysis.transitions import any_ration, endless
 from survsim.engine.exact.reach import Move, Reach, reach
@@ -55,9 +55,9 @@ def _spelled(code: CodeType) -> list[str]:
     ]
 
 
-def audit_stages(journey: Journey, met: Sequence[Move], tables: Tables, notebook: Notebook) -> None:
+def audit_stages(journey: Journey, met: Sequence[Move], tables: Tables, log: AuditLog) -> None:
     """`met` holds the changes of stage that are already known to happen."""
-    notebook.tried.append("Every stage that a rule names, on any mix of rations and of this journey's days and events.")
+    log.tried.append("Every stage that a rule names, on any mix of rations and of this journey's days and events.")
     seen = {(machine, stage.name) for machine, _, stage in met}
     missing: dict[str, list[str]] = {}
     for label, stages, waits_on_others in _staged_rules(Plan(journey, tables)):
@@ -65,7 +65,7 @@ def audit_stages(journey: Journey, met: Sequence[Move], tables: Tables, notebook
             if any(label == other for other, _ in seen) and not waits_on_others:
                 missing[label] = names
             else:
-                notebook.not_tried.append(f"{label} never came to {_quoted(names)}, but may in another scenario.")
+                log.not_tried.append(f"{label} never came to {_quoted(names)}, but may in another scenario.")
     if not missing:
         return
 
@@ -79,13 +79,13 @@ def audit_stages(journey: Journey, met: Sequence[Move], tables: Tables, notebook
         if found.closed or found.days == HORIZON:
             when = "can never come" if found.closed else f"cannot come within {HORIZON} days"
             sentence = f"under {label}, this party {when} to {_quoted(names)} in this weather, on any rations or rolls"
-            notebook.found("unreachable", sentence, "proved" if found.closed else "searched")
+            log.found("unreachable", sentence, "proved" if found.closed else "searched")
         else:
-            notebook.not_tried.append(f"Too many states to settle whether {label} can come to {_quoted(names)}.")
+            log.not_tried.append(f"Too many states to settle whether {label} can come to {_quoted(names)}.")
 
 
 def _staged_rules(plan: Plan) -> Iterator[tuple[str, list[str], bool]]:
-    """Each rule, its stages, and whether it hears an event that the scenario lacks, or senses a store or another's track."""
+    """Each rule, its stages, and whether it waits on an event that the scenario lacks, a store or another's track."""
     links, events = plan.links, [event for occasion in plan.journey.occasions for event in occasion.events]
 
     def lacks_events(kinds: Iterable[type]) -> bool:

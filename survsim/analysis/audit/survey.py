@@ -1,6 +1,6 @@
 """The order of an audit: first what the tables prove, then what a bounded search finds."""
 
-from survsim.analysis.audit.findings import KINDS, Notebook
+from survsim.analysis.audit.findings import KINDS, AuditLog
 from survsim.analysis.audit.ladders import Climb, ladders
 from survsim.analysis.audit.rations import Rations
 from survsim.analysis.audit.rolls import Rolls
@@ -20,18 +20,18 @@ from survsim.scenario.scenario import Scenario
 WANDERERS = 100  # characters who are walked to meet the rolls and stages
 
 
-def survey(scenario: Scenario, seed: int, scores: Scores) -> Notebook:
-    journey, tables, notebook = scenario.journey, Tables(), Notebook()
-    rolls = Rolls(notebook)
+def survey(scenario: Scenario, seed: int, scores: Scores) -> AuditLog:
+    journey, tables, log = scenario.journey, Tables(), AuditLog()
+    rolls = Rolls(log)
     moves = met(journey, tables, WANDERERS, rolls.watch)
     rolls.look_away()
     rolls.add_files(journey, scores.checks)
     rolls.audit({name: value for group in journey.groups for name, value in group.sheet if value is not None})
 
     stores = [name for name in reversed(RATIONED) if name in journey.stores]
-    stores = [name for name in stores if Rations(scenario, name, tables, notebook).audit()]
-    audit_splitting(scenario, tables, notebook)
-    audit_stages(journey, moves, tables, notebook)
+    stores = [name for name in stores if Rations(scenario, name, tables, log).audit()]
+    audit_splitting(scenario, tables, log)
+    audit_stages(journey, moves, tables, log)
 
     trials = Trials(scenario, tables, seed)
     searched: list[str] = []
@@ -43,17 +43,17 @@ def survey(scenario: Scenario, seed: int, scores: Scores) -> Notebook:
 
     for ladder in ladders(scenario, stores, rolls.fields):
         if affords(ladder.what, len(ladder.places)):
-            Climb(ladder, trials, notebook).audit()
+            Climb(ladder, trials, log).audit()
     for store in stores:
         if affords(f"cheaper {store} schedules", len(candidates(trials, store))):
-            audit_schedules(trials, store, notebook)
+            audit_schedules(trials, store, log)
     if searched:
-        notebook.tried.append(f"Survival on this journey over {listed(searched)}: {trials.how}.")
+        log.tried.append(f"Survival on this journey over {listed(searched)}: {trials.how}.")
     if skipped:
-        notebook.not_tried.append(f"Past the limit of work: {listed(skipped)}. Use sweep, or audit a shorter journey.")
-    notebook.not_tried.append("Changes to the rules' own knobs, and two changes at once: use sensitivity and sweep.")
-    notebook.findings.sort(key=lambda finding: KINDS.index(finding.kind))
-    return notebook
+        log.not_tried.append(f"Past the limit of work: {listed(skipped)}. Use sweep, or audit a shorter journey.")
+    log.not_tried.append("Changes to the rules' own knobs, and two changes at once: use sensitivity and sweep.")
+    log.findings.sort(key=lambda finding: KINDS.index(finding.kind))
+    return log
 
 
 def rolls_made(scenario: Scenario, seed: int) -> Scores:

@@ -101,7 +101,7 @@ def _check_chances(chances: Sequence[float], source: object) -> None:
         raise RuleError(f"the chances from {source!r} must be positive and add up to 1, not {float(sum(chances))}.")
 
 
-class Walk:
+class Unfolding:
     """Pushes a chain's probability through time, one unit a step, as far as it is asked."""
 
     def __init__(self, chain: Chain[State]) -> None:

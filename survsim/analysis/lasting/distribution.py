@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from survsim.analysis.lasting.chain import Chain, State, Walk
+from survsim.analysis.lasting.chain import Chain, State, Unfolding
 from survsim.analysis.lasting.supplies import (
     MAX_USERS,
     fewest_dice,
@@ -56,7 +56,7 @@ class Lasting:
     never: float
     endings: dict[str, float]
     counters: dict[str, dict[int, float]]
-    _walk: Walk = field(repr=False)
+    _walk: Unfolding = field(repr=False)
 
     @classmethod
     def of_chain(
@@ -86,7 +86,9 @@ class Lasting:
                 by_count[counter][value].append(number)
         odds = {ending: chain.share(ends) for ending, ends in by_name.items()}
         spreads = {counter: {n: chain.share(ends[n]) for n in sorted(ends)} for counter, ends in by_count.items()}
-        return cls(name, reading, unit, *chain.mean_and_sd(), chain.share(chain.trapped), odds, spreads, Walk(chain))
+        return cls(
+            name, reading, unit, *chain.mean_and_sd(), chain.share(chain.trapped), odds, spreads, Unfolding(chain)
+        )
 
     def percentile(self, q: float) -> int | None:
         """The first t with P(T <= t) >= q, for q over 0 and up to 1. None if no t gets there."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from survsim.analysis.lasting.distribution import Lasting
 from survsim.analysis.lasting.search import CUT, TOO_MANY, Moves, reached, solved
-from survsim.engine.exact.absorbing import Chain, Move
+from survsim.engine.exact.absorbing import Move, RuleChain
 from survsim.engine.exact.forward import ALLOWANCE
 from survsim.engine.journey.plan import Plan
 from survsim.engine.play.blame import blaming
@@ -37,7 +37,7 @@ def rule_lasts(source: str | Rule | type[Rule], changes: Mapping[str, Any]) -> L
     )
     finals = {var.name: file.program.slot_of(var) for var in counters if file and var not in file.program.counted}
     with blaming(label):
-        moves = reached(Chain(plan, ALLOWANCE, finals, TOO_MANY), plan.budget)
+        moves = reached(RuleChain(plan, ALLOWANCE, finals, TOO_MANY), plan.budget)
     every_move = [move for row in moves.values() for move in row]
     if not any(isinstance(move.to, str) for move in every_move):
         has_acted = any(move.ticks for move in every_move)

@@ -5,7 +5,7 @@ from typing import Any
 
 from survsim.analysis.lasting.distribution import Lasting
 from survsim.engine.core.budget import Budget
-from survsim.engine.exact.absorbing import Chain, Move
+from survsim.engine.exact.absorbing import Move, RuleChain
 
 CHECKS = (300, 1000, 2500, 10_000, 40_000)  # numbers of states at which to ask whether the rest can matter
 NEGLIGIBLE = 1e-13
@@ -19,7 +19,7 @@ TOO_MANY = (
 Moves = dict[int, list[Move]]
 
 
-def reached(chain: Chain, budget: Budget) -> Moves:
+def reached(chain: RuleChain, budget: Budget) -> Moves:
     """The moves from each state, nearest first."""
     moves, checks, count = {START: chain.start()}, list(CHECKS), 0
     while (done := len(moves) - 1) < len(chain):

@@ -27,7 +27,7 @@ class Stretch(NamedTuple):
     """Names one step of one act."""
 
     act: str  # "tick", "onset", or "first tick" for one that follows the onset at once
-    index: int
+    number: int
 
 
 def steps_of(clause: Clause, act: str) -> list[Step]:
@@ -69,7 +69,7 @@ def _outcomes(clause: Clause) -> list[Action]:
     return [one._replace(only_if=join("and", holds, one.only_if)) for holds, actions in cases for one in actions]
 
 
-class Part:
+class PartCompiler:
     """Compiles the routines of one clause."""
 
     def __init__(self, code: Code, program: Program, number: int) -> None:
@@ -86,9 +86,9 @@ class Part:
     def step(self, stretch: Stretch, actions: Step, is_last: bool) -> None:
         code, reads = self.code, self.reads
         able = reads.able(self.clause.of_party)
-        if stretch.index == 0:
+        if stretch.number == 0:
             self._begin(stretch.act, able)
-        going = code.both(reads.held(GOING).top, able) if stretch.index else reads.held(GOING).top
+        going = code.both(reads.held(GOING).top, able) if stretch.number else reads.held(GOING).top
         for action in actions:
             on = code.both(going, reads.truth(action.only_if, going))
             if action.passed_on:

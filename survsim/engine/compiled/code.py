@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from survsim.engine.compiled.routine import DICE, Call, Load, Routine, Routines, Write
+from survsim.engine.compiled.routine import DICE, Instruction, Load, Routine, Routines, Write
 from survsim.engine.core.arrays import Array, blended, fitting, higher, lower, uniform
 from survsim.engine.core.state import Slot
 from survsim.errors import InputError
@@ -298,7 +298,10 @@ class Code:
             frozenset([*(slot for slot, _ in self._loaded), *(write.slot for write in writes)]),
             self._registers,
             [load for load in self._loads if load.register in needed],
-            [Call(call, places[out], itemgetter(*(places.get(one, one) for one in ins))) for call, out, ins in calls],
+            [
+                Instruction(call, places[out], itemgetter(*(places.get(one, one) for one in ins)))
+                for call, out, ins in calls
+            ],
             [write._replace(register=places.get(write.register, write.register)) for write in writes],
             [(what, tuple(places.get(one, one) for one in some)) for what, some in self._results],
         )
@@ -317,7 +320,7 @@ def _needed(calls: Calls, kept: set[int]) -> tuple[Calls, set[int]]:
 
 
 def _places(calls: Calls, kept: set[int]) -> dict[int, int]:
-    """Where each call puts its result: over one that is done with, so that its memory is used again while it is warm."""
+    """Where each call puts its result: over one that is done with, whose memory is still in the cache."""
     last_use = {register: index for index, (_, _, arguments) in enumerate(calls) for register in arguments}
     places: dict[int, int] = {}
     free: list[int] = []

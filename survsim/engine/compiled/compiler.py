@@ -6,7 +6,7 @@ from operator import or_
 from typing import NamedTuple
 
 from survsim.engine.compiled import stages
-from survsim.engine.compiled.acts import BEGUN, CHOSEN, SENDING, Part, Step, Stretch, steps_of
+from survsim.engine.compiled.acts import BEGUN, CHOSEN, SENDING, PartCompiler, Step, Stretch, steps_of
 from survsim.engine.compiled.code import ONE, Code
 from survsim.engine.compiled.expressions import Expressions
 from survsim.engine.compiled.program import Program
@@ -61,7 +61,7 @@ class Compiled:
         self._conditions = {of_party: self._what_each_condition_reads(of_party) for of_party in self.sides}
         self.judges = {of_party: self.judge(of_party, None) for of_party in self.sides}
         self.watches = [self._watch(number) for number in range(len(self.clauses))]
-        self.follows = [self._of_part(number, "follow", Part.follow) for number in range(len(self.clauses))]
+        self.follows = [self._of_part(number, "follow", PartCompiler.follow) for number in range(len(self.clauses))]
         self.acts = {
             (number, act): self._act(number, act)
             for number, clause in enumerate(self.clauses)
@@ -123,7 +123,7 @@ class Compiled:
 
     def hearing(self, number: int, event: Event) -> Piece:
         if (number, event) not in self._hearing:
-            self._hearing[number, event] = self._of_part(number, ("hear", len(self._hearing)), Part.hear, event)
+            self._hearing[number, event] = self._of_part(number, ("hear", len(self._hearing)), PartCompiler.hear, event)
         return self._hearing[number, event]
 
     def _declare(self) -> dict[Slot, int]:
@@ -165,12 +165,12 @@ class Compiled:
 
     def _of_part(self, number: int, key: Hashable, method: Callable[..., None], *arguments: object) -> Piece:
         def build(code: Code) -> None:
-            method(Part(code, self.program, number), *arguments)
+            method(PartCompiler(code, self.program, number), *arguments)
 
         return self._piece((number, key), build, f"{self.clauses[number].name} {key}")
 
     def _watch(self, number: int) -> Piece:
-        piece, program = self._of_part(number, "watch", Part.watch), self.program
+        piece, program = self._of_part(number, "watch", PartCompiler.watch), self.program
         truths = (
             program.slot("sensed", index, "top") for one, index in program.sensed.items() if one.node.kind == TRUTH
         )
@@ -208,7 +208,7 @@ class Compiled:
         for index, actions in reversed(list(enumerate(steps))):
             stretch = Stretch(act, index)
             sending = self._sending(number, stretch, actions)
-            piece = self._of_part(number, stretch, Part.step, stretch, actions, index == len(steps) - 1)
+            piece = self._of_part(number, stretch, PartCompiler.step, stretch, actions, index == len(steps) - 1)
             if sending:
                 needed |= sending.piece.takes | {SENDING}
                 piece = piece._replace(footprint=piece.footprint._replace(reaches_others=True))
@@ -233,6 +233,6 @@ class Compiled:
     def _sending(self, number: int, stretch: Stretch, actions: Step) -> Sending | None:
         if not actions or not (passed_on := actions[-1].passed_on):
             return None
-        piece = self._of_part(number, ("receive", stretch), Part.receive, stretch, passed_on)
+        piece = self._of_part(number, ("receive", stretch), PartCompiler.receive, stretch, passed_on)
         to_everyone = actions[-1].verb == "everyone"
         return Sending(to_everyone, piece._replace(has_one_roller=not to_everyone))

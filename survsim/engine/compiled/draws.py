@@ -14,7 +14,7 @@ from survsim.rule.written.spread import Spread, kept_of_two, spread
 MOST = 2**31 - 2
 
 
-class Draw(NamedTuple):
+class Throw(NamedTuple):
     """It gives a whole number from 0 to `high`, which stands for `first` and so many times `step`."""
 
     odds: Odds
@@ -25,7 +25,7 @@ class Draw(NamedTuple):
     by_sheet: bool = False
 
 
-def fixed_draw(program: Program, node: Node, edge: int | None) -> Draw | None:
+def fixed_draw(program: Program, node: Node, edge: int | None) -> Throw | None:
     """For dice that rest on nothing but the sheet. `edge` is 1 for the better of two throws, and None if it varies."""
     if (sheets := program.sheet_values(node)) is None:
         return None
@@ -44,12 +44,12 @@ def fixed_draw(program: Program, node: Node, edge: int | None) -> Draw | None:
     def chances(*kind: int) -> dict[int, float]:
         return {int((total - first) / step): chance for total, chance in of_kind(*kind).odds().items()}
 
-    return Draw(
+    return Throw(
         Odds(chances, by_sheet or edge is None), of_kind, first, step, int((totals[-1] - first) / step), by_sheet
     )
 
 
-def pool_draw(node: Node, edge: int | None) -> Draw:
+def pool_draw(node: Node, edge: int | None) -> Throw:
     """For dice whose number or size is known only in play. Its kind begins with those."""
 
     @lru_cache(maxsize=256)
@@ -57,7 +57,7 @@ def pool_draw(node: Node, edge: int | None) -> Draw:
         dice = _as_spread(operate(node, *kind[: len(node.args)]))
         return kept_of_two(dice, kind[-1] - 1 if edge is None else edge)
 
-    return Draw(Odds(lambda *kind: of_kind(*kind).odds(), True), of_kind, Fraction(0), Fraction(1), MOST)
+    return Throw(Odds(lambda *kind: of_kind(*kind).odds(), True), of_kind, Fraction(0), Fraction(1), MOST)
 
 
 def _as_spread(value: Any) -> Spread:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from survsim.engine.compiled import ratios
 from survsim.engine.compiled.code import ONE, ZERO, Code, Value, fixed
-from survsim.engine.compiled.draws import MOST, Draw, fixed_draw, pool_draw
+from survsim.engine.compiled.draws import MOST, Throw, fixed_draw, pool_draw
 from survsim.engine.compiled.lines import Line
 from survsim.engine.compiled.program import SHEET, Program
 from survsim.engine.compiled.ratios import Ratio, exactly
@@ -119,7 +119,7 @@ class Rolls:
         self._tell(words, on, passed, *plus, *target, *kind)
         return passed
 
-    def _draw(self, node: Node, on: Value, edge: Edge) -> tuple[Draw, list[Value]] | None:
+    def _draw(self, node: Node, on: Value, edge: Edge) -> tuple[Throw, list[Value]] | None:
         """The draw, and the values that give its kind."""
         code, program = self.code, self.program
         known_edge = edge if isinstance(edge, int) else None
@@ -146,7 +146,7 @@ class Rolls:
         ]
         return [code.multiply(kind[0], on), *kind[1:]]
 
-    def _rolled(self, draw: Draw, kind: list[Value], on: Value, label: str) -> Ratio:
+    def _rolled(self, draw: Throw, kind: list[Value], on: Value, label: str) -> Ratio:
         code = self.code
         index = code.thrown("roll", draw.high, draw.odds, on, *kind)
         self._tell(
@@ -154,7 +154,7 @@ class Rolls:
         )
         return ratios.added(code, ratios.multiplied(code, Ratio(index), exactly(draw.step)), exactly(draw.first))
 
-    def _reaches(self, draw: Draw, kind: list[Value], amount: Ratio, must_pass: bool, on: Value) -> Value:
+    def _reaches(self, draw: Throw, kind: list[Value], amount: Ratio, must_pass: bool, on: Value) -> Value:
         """Whether the dice come to this amount, or with `must_pass` to more."""
         code = self.code
         steps = ratios.multiplied(code, ratios.added(code, amount, exactly(draw.first), -1), exactly(1 / draw.step))

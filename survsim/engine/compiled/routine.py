@@ -34,7 +34,7 @@ class Write(NamedTuple):
     name: str  # for a message
 
 
-class Call(NamedTuple):
+class Instruction(NamedTuple):
     function: Callable[..., Any]
     register: int
     arguments: "itemgetter[Any]"
@@ -72,7 +72,7 @@ class Routine(NamedTuple):
     slots: frozenset[Slot]  # whose ranges it rests on
     constants: list[Any]  # the registers as it begins
     loads: list[Load]
-    calls: list[Call]
+    calls: list[Instruction]
     writes: list[Write]
     results: list[tuple[Any, tuple[int, ...]]]  # for the caller: what each is, and its registers
 

@@ -10,7 +10,7 @@ import numpy as np
 from survsim.engine.core.arrays import Array, both, uniform, widened
 from survsim.engine.core.codes import ARRIVED
 from survsim.engine.core.kernel import Rows
-from survsim.engine.core.odds import Dice
+from survsim.engine.core.odds import Roller
 from survsim.engine.core.state import Slot, State
 from survsim.engine.core.streams import Bits
 from survsim.rule.stages import Rung
@@ -85,7 +85,7 @@ class Crowd(ABC):
         """A cell from each row, for one member at a time or for all (None). Apply each before asking for the next."""
 
     @abstractmethod
-    def dice(self, stream: Stream, members: range, registers: list[Any]) -> Dice:
+    def dice(self, stream: Stream, members: range, registers: list[Any]) -> Roller:
         """For these members, or for the party if there are none. The columns in `registers` follow any split."""
 
     @abstractmethod

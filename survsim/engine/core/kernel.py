@@ -58,7 +58,8 @@ class Rows:
 
     def finer(self, spots: Array, fine: Array) -> Array:
         """The entries that a second draw picks among the fractions."""
-        return self._bounds.array.searchsorted(spots.astype(np.int64) << FINE_BITS | fine, side="right")
+        entries: Array = self._bounds.array.searchsorted(spots.astype(np.int64) << FINE_BITS | fine, side="right")
+        return entries
 
     def _cells(self, spots: Array, second_draw: Callable[[Array], Array]) -> Array:
         cells = self.guides().take(spots, mode="wrap")

@@ -45,7 +45,7 @@ class Odds:
         return len(self.cuts) - 1
 
 
-class Dice(Protocol):
+class Roller(Protocol):
     """The dice of one routine: a draw when sampling, and a split when solving.
 
     `site` numbers the roll within the routine. `on` is 1 for those who make it; the others may get anything.

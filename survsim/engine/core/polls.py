@@ -19,7 +19,7 @@ def extreme(values: Array, counted: Array, highest: bool) -> Array:
     blank = values.dtype.type(limits.min if highest else limits.max)
     marked = (values ^ blank) * counted ^ blank  # a blank in place of each who does not count
     found: Array = (np.maximum if highest else np.minimum).reduce(marked, axis=0, keepdims=True)
-    return found * anyone(counted)  # type: ignore[no-any-return]
+    return found * anyone(counted)
 
 
 def anyone(mask: Array) -> Array:

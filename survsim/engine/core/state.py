@@ -70,7 +70,7 @@ class State:
 
     def __getitem__(self, slot: Slot) -> Array:
         held: Array = getattr(self, slot[0])
-        return held if slot[1] is None else held[slot[1]]  # type: ignore[call-overload,no-any-return]
+        return held if slot[1] is None else held[slot[1]]  # type: ignore[call-overload]
 
     def __setitem__(self, slot: Slot, column: Array) -> None:
         if slot[1] is None:

@@ -76,7 +76,7 @@ class _Marks(Recorder):
         pass
 
 
-class Chain:
+class RuleChain:
     """One character on a journey that has no end. Its states are numbered as they are met."""
 
     def __init__(self, plan: Plan, allowance: int, finals: Mapping[str, Slot], too_many: str) -> None:

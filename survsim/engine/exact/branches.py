@@ -161,13 +161,14 @@ class Branches(Crowd):
         return parents, entries
 
     def keep(self, parents: Array, weights: Array) -> None:
+        numbers = 0
+
         def taken(column: Array) -> Array:
             nonlocal numbers
             numbers += (more := len(parents) * len(column) * min(4, column.itemsize) // 4)  # small ones count for less
             self.spend(more, numbers)
             return column.take(parents, axis=1)
 
-        numbers = 0
         self.state.change_all(taken)
         self.weights, self.width = weights, len(weights)
 

@@ -66,7 +66,7 @@ class _Search(Recorder):
         self.plan, self.found, self._shares, self._enough = plan, found, shares, enough
         self._period = int(np.lcm.reduce([len(one.rations) for one in plan.journey.legs[0].rations.values()]))
         self._met: set[tuple[Any, ...]] = set()
-        self._noted: set[tuple[Records, int]] = set()
+        self._seen: set[tuple[Records, int]] = set()
         self._positions = self._built()
         self._acts_before_the_issue = plan.daily or any("dawn" in one.wiring.hooks for one in plan.machines)
         self.days = 0
@@ -91,8 +91,8 @@ class _Search(Recorder):
         self._all.spend((built - self._positions) * POSITION_WORK)
         self._positions = built
         for number in np.unique(moves.records).tolist():
-            if (moves.source, number) not in self._noted:
-                self._noted.add((moves.source, number))
+            if (moves.source, number) not in self._seen:
+                self._seen.add((moves.source, number))
                 self.found.moves |= dict.fromkeys(moves_in(moves.source.label, moves.source.record(number)))
                 if self._enough(self.found):
                     raise _Done

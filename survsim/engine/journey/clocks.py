@@ -61,7 +61,8 @@ class Clocks:
                 count := np.count_nonzero(acting := dues <= until)
             ) < WORTH_PACKING * crowd.width > MANY and now < until:
                 with rules.only(acting):
-                    return self._play_moments(until, end)
+                    self._play_moments(until, end)
+                return
             elif self.state.now.size == 1 and np.count_nonzero(dues == now) >= IN_STEP * count:
                 rules.go_to(now)
             else:

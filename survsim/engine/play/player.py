@@ -22,7 +22,7 @@ class Footprint(NamedTuple):
         return self.reads | self.shares
 
     def __or__(self, other: "Footprint") -> "Footprint":
-        return Footprint(*(mine | theirs for mine, theirs in zip(self, other, strict=True)))  # type: ignore[arg-type,operator]
+        return Footprint(*(mine | theirs for mine, theirs in zip(self, other, strict=True)))  # type: ignore[operator]
 
 
 class Player(ABC):

@@ -42,9 +42,10 @@ class Record(NamedTuple):
 class Records(Protocol):
     """One rule's records, by number. Number 0 is of nothing."""
 
-    label: str
-    of_party: bool
-
+    @property
+    def label(self) -> str: ...
+    @property
+    def of_party(self) -> bool: ...
     def record(self, number: int) -> Record: ...
 
 
@@ -166,7 +167,8 @@ class Recorder:
             time, last = crowd.state.now.item(), self._noted.get(name)
             if last is None or last[0] is not before or before.size == 1:
                 last = before, crowd.total(before), crowd.total(before == 0)
-            _, left, empties = self._noted[name] = after, crowd.total(after), any_empty and crowd.total(empty)
+            self._noted[name] = after, crowd.total(after), any_empty and crowd.total(empty)
+            _, left, empties = self._noted[name]
             self._tally["left", name, time] += (left - last[1]) * scale
             self._tally["empty", name, time] += empties - last[2]
             if issued:

@@ -37,7 +37,7 @@ class Draw(Moves):
         return rare(self.cells < 0)
 
     @cached_property
-    def flat(self) -> Array:
+    def flat(self) -> Array:  # type: ignore[override]
         """Where in the crowd more happens than a change of position."""
         return self._busy + self.member * self.crowd.width if self.member else self._busy
 
@@ -189,7 +189,7 @@ class MarkedDraw(Draw):
         summed = np.add.reduce(added, axis=0, dtype=added.dtype, keepdims=True).astype(np.int64)
         summed *= factor
         summed += self.crowd.state[slot]
-        return summed  # type: ignore[no-any-return]
+        return summed
 
     def soonest(self) -> int | None:
         if not self.table.steps.wiring.clocks:

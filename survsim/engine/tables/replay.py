@@ -21,7 +21,7 @@ TOO_MANY_STATES = (
 )
 
 
-class Act(NamedTuple):
+class Call(NamedTuple):
     """All that a method is shown, but for its clocks."""
 
     method: str | Event  # an event goes to `befall`
@@ -37,15 +37,15 @@ class Fall(NamedTuple):
     trace: int
 
 
-class Acts:
+class Replays:
     """An act that does not look at its clocks is replayed once, whatever they and the tracks stand at."""
 
     def __init__(self, tracks: Collection[str], stores: Collection[str], logged: bool, budget: Budget) -> None:
         self.traces = Numbered(Trace())
         self._tracks, self._stores, self._logged, self._budget = tracks, stores, logged, budget
-        self._known: dict[Act, list[Fall]] = {}
+        self._known: dict[Call, list[Fall]] = {}
 
-    def falls(self, rule: Rule, act: Act, timers: Mapping[str, int | None]) -> list[Fall]:
+    def falls(self, rule: Rule, act: Call, timers: Mapping[str, int | None]) -> list[Fall]:
         if known := self._known.get(act):
             return known
         falls, saw_clocks = list[Fall](), False
@@ -59,7 +59,7 @@ class Acts:
             self._known[act] = falls
         return falls
 
-    def _player(self, rule: Rule, act: Act) -> Any:
+    def _player(self, rule: Rule, act: Call) -> Any:
         name, arguments = ("befall", (act.method,)) if isinstance(act.method, Event) else (act.method, ())
         method, reading = getattr(rule, name), act.reading
 
@@ -68,7 +68,7 @@ class Acts:
 
         return play
 
-    def _fall(self, act: Act, state: Any, dice: Dice) -> Fall:
+    def _fall(self, act: Call, state: Any, dice: Dice) -> Fall:
         stages: tuple[tuple[int, Stage], ...] = ()
         if isinstance(state, Ended):
             stages = ((0, Stage(state.name, Rung(state.rung))),)

@@ -7,7 +7,7 @@ from typing import Any
 from survsim.engine.core.budget import Budget
 from survsim.engine.core.lookup import Numbered
 from survsim.engine.tables.positions import GONE, Front, Moves, Phase, Position, Situation, Trace
-from survsim.engine.tables.replay import TOO_MANY_STATES, Act, Acts, summed
+from survsim.engine.tables.replay import TOO_MANY_STATES, Call, Replays, summed
 from survsim.engine.tables.wiring import Layout
 from survsim.errors import InputError
 from survsim.notation.time import DAY
@@ -33,7 +33,7 @@ class Steps:
         """After changing a store that it also senses, it leaves off until it is shown what the store now holds."""
         rule, tracks, self._sensed_stores = guarded(rule), layout.tracks, layout.sensed_stores
         self.rule, self.wiring, self.tracks, self._signed = rule, rule.wiring(), tracks, layout.signed
-        self._acts, self._budget, self.memory = Acts(tracks, layout.stores, layout.logged, budget), budget, 0
+        self._acts, self._budget, self.memory = Replays(tracks, layout.stores, layout.logged, budget), budget, 0
         self.positions = Numbered(Position(None, (), (0,) * len(tracks), Stage("dead", Rung.DEAD), over=True))
         self.order: list[tuple[Any, ...]] = [(Rung.DEAD,)]  # by position: better off first, the same in every process
         self.waits: list[int | None] = [None]
@@ -220,7 +220,7 @@ class Steps:
             timers[method] = int(self.rule.interval()) if method == "step" else None
         moves = []
         unwound = tuple(timers.values())
-        act = Act(method, position.state, reading)
+        act = Call(method, position.state, reading)
         for chance, state, wound, changes, trace in self._acts.falls(self.rule, act, timers):
             tracks = self._changed(position.tracks, changes) if changes else position.tracks
             if isinstance(state, Ended):
@@ -237,7 +237,7 @@ class Steps:
         for how, name, amount in changes:
             place = self.tracks.index(name)
             value = amount + (tracks[place] if how == "add" else 0)
-            if value != int(value) or abs(value) > MAX_TRACK:
+            if value != int(value) or abs(int(value)) > MAX_TRACK:
                 raise InputError(
                     f'"{name}" comes to {value}; it must be a whole number up to the limit of {MAX_TRACK:,}'
                 )

@@ -113,14 +113,16 @@ def _unclear_polls(script: Script, links: Links) -> Iterator[str]:
     for poll in (part.value for node in found_in(script, Node) for part in walk(node) if part.op == "poll"):
         name = poll.of.name
         if links.polled(poll, script.label) is None:
-            yield f'nothing shows whether more {name} is worse. For "{poll.how}", write "highest {name}" or "lowest {name}".'
+            rewrite = f'For "{poll.how}", write "highest {name}" or "lowest {name}".'
+            yield f"nothing shows whether more {name} is worse. {rewrite}"
     own_acts = [clause for clause in script.clauses if clause.of_party]
     senders = [action._replace(passed_on=None) for action in found_in(tuple(own_acts), Action, into_actions=False)]
     timing = [(one.when, one.after, one.every, one.roll, one.advantage, one.disadvantage) for one in own_acts]
     for node in found_in((script.party, *senders, *timing), Node):
         for name in _unpolled(node):
             if name in links.changers and name not in links.of_party:
-                yield f'"{name}" differs by character. In a part for the party, write "highest {name}" or "total {name}".'
+                rewrite = f'In a part for the party, write "highest {name}" or "total {name}".'
+                yield f'"{name}" differs by character. {rewrite}'
 
 
 def _unpolled(node: Node) -> Iterator[str]:

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from fractions import Fraction
 
 from survsim.notation.names import fold
+from survsim.notation.quantities import celsius
 from survsim.notation.time import DAY, YEAR, RolledDuration, parse_rolled_duration
 from survsim.rule.base import Wiring
 from survsim.rule.dice import Dice
@@ -84,7 +85,7 @@ def _felt(who: Who, day: Day) -> int:
 
 def _celsius(fahrenheit: Fraction) -> int:
     """In whole degrees. Halves round away from zero."""
-    degrees = (fahrenheit - 32) * Fraction(5, 9)
+    degrees = celsius(fahrenheit)
     return math.floor(abs(degrees) + Fraction(1, 2)) * (1 if degrees > 0 else -1)
 
 
