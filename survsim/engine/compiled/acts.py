@@ -130,11 +130,12 @@ class PartCompiler:
     def watch(self) -> None:
         """Only whether any trigger has changed, which is far less work than to follow it."""
         was, holds = self._trigger()
-        self.code.result("changed", self.code.compare("!=", was, holds))
+        self.code.result("changed", self.code.compare("!=", was, holds), holds)
 
-    def follow(self) -> None:
+    def follow(self, any_begin: bool) -> None:
         code, (was, holds) = self.code, self._trigger()
         goes_on = code.both(was, holds)
+        holds = holds if any_begin else goes_on
         begins = code.within(code.subtract(holds, goes_on), 0, 1)
         self._reset(goes_on)
         if self.program.begins_with_an_act(self.clause):

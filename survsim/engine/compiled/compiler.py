@@ -61,7 +61,11 @@ class Compiled:
         self._conditions = {of_party: self._what_each_condition_reads(of_party) for of_party in self.sides}
         self.judges = {of_party: self.judge(of_party, None) for of_party in self.sides}
         self.watches = [self._watch(number) for number in range(len(self.clauses))]
-        self.follows = [self._of_part(number, "follow", PartCompiler.follow) for number in range(len(self.clauses))]
+        self.follows = {
+            (number, any_begin): self._of_part(number, "follow", PartCompiler.follow, any_begin)
+            for number in range(len(self.clauses))
+            for any_begin in (False, True)
+        }
         self.acts = {
             (number, act): self._act(number, act)
             for number, clause in enumerate(self.clauses)
@@ -227,7 +231,7 @@ class Compiled:
             yield (
                 piece.footprint,
                 self.footprint(number, "onset", "first tick")
-                | self.follows[number].footprint._replace(reaches_others=clause.of_party),
+                | self.follows[number, True].footprint._replace(reaches_others=clause.of_party),
             )
 
     def _sending(self, number: int, stretch: Stretch, actions: Step) -> Sending | None:

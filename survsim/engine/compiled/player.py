@@ -149,16 +149,16 @@ class FilePlayer(Player):
             clause = self.compiled.clauses[number]
             if stale.members and (rules.day_is_settled or not clause.event):
                 members = self._members(clause.of_party, stale.take())
-                ((_, (changed,)),) = self._run(self.compiled.watches[number], members, tells=False)
+                ((_, (changed, holds)),) = self._run(self.compiled.watches[number], members, tells=False)
                 if changed.view(bool).any():
-                    self._follow(number, members)
+                    self._follow(number, members, bool((changed & holds).any()))
 
-    def _follow(self, number: int, members: range) -> None:
-        piece = self.compiled.follows[number]
+    def _follow(self, number: int, members: range, any_begin: bool) -> None:
+        piece = self.compiled.follows[number, any_begin]
         one_by_one = self.crowd.splits and piece.may_roll
         for some in [range(member, member + 1) for member in members] if one_by_one and members else [members]:
             self._run(piece, some, tells=False)
-        if (number, "onset") in self.compiled.acts:
+        if any_begin and (number, "onset") in self.compiled.acts:
             self._waiting.add(number)
         if number in self._clocks:
             self.state[self._clocks[number]] = narrowed(self.state[self._clocks[number]])
