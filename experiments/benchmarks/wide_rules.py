@@ -1,6 +1,6 @@
 """Plays generated rules with wide counters, and prints how many run, how many are refused, and how soon.
 
-python experiments/benchmarks/wide_rules.py      takes about fifteen minutes, on Linux or macOS
+python experiments/benchmarks/wide_rules.py      takes about ten minutes, on Linux or macOS
 """
 
 import gc

@@ -288,3 +288,14 @@ def test_dice_may_be_added_to_a_store_that_never_runs_out():
 def test_the_cause_of_death_is_the_part_that_killed():
     parts = {"pit": {"when": "today = 2", "onset": "die"}, "rain": {"when": "today = 2", "onset": "fatigue += 1"}}
     assert survsim.solve(house("3 days", parts=parts)).curves.causes() == {"pit": 1}
+
+
+@pytest.mark.parametrize(("receiver", "times"), [("someone", 1), ("everyone", 3)])
+def test_a_receiver_changes_what_is_the_partys_once(receiver, times):
+    rule = {"who": "party", "stores": ["coins"], "do": f"{receiver}: coins -= 1; {receiver}: lose 1 hour"}
+    trip = survsim.Scenario(
+        distance="30 miles", pace="20 miles", stores={"coins": 9}, party={"count": 3}, rules={"r": rule}
+    )
+    for result in survsim.solve(trip), survsim.simulate(trip, 100, 1):
+        assert result.stores().left.iloc[-1] == pytest.approx(9 - times)
+        assert result.summary()["days"] == pytest.approx((36 + times) / 24)

@@ -225,6 +225,7 @@ class FilePlayer(Player):
         else:
             crowd.choose_one(CHOSEN, both(crowd.alive(), state[SENDING]), self.rules.stream(piece.purpose))
         in_turn = sending.to_everyone and (bool(unjudged) or self.order.is_in_turn(piece.footprint))
+        in_turn = in_turn or piece.footprint.reaches_others  # what is the party's is written for one member at a time
         state[_EARLIER_JUDGED] = state[JUDGED]
         for members in self._turns(False, in_turn or (crowd.splits and piece.may_roll)):
             acted = next(columns[0] for what, columns in self._run(piece, members, tells=False) if what == "acted")
