@@ -299,3 +299,10 @@ def test_a_receiver_changes_what_is_the_partys_once(receiver, times):
     for result in survsim.solve(trip), survsim.simulate(trip, 100, 1):
         assert result.stores().left.iloc[-1] == pytest.approx(9 - times)
         assert result.summary()["days"] == pytest.approx((36 + times) / 24)
+
+
+def test_parts_hear_an_event_in_the_order_of_the_file_whatever_counters_it_may_set():
+    first = {"parts": {"a": {"event": "raid", "do": "hp += 1"}, "b": {"event": "raid", "stages": ["dead of frost"]}}}
+    rules = {"first": first, "second": {"event": "raid", "do": "die of wounds"}}
+    raided = survsim.Scenario(duration="1 day", rules=rules, events={"kind": "raid", "at": "1 hour"})
+    assert survsim.solve(raided).causes().to_dict() == {"frost": 1}

@@ -1,6 +1,6 @@
 """Plays a compiled rule file for a crowd, in the order in which a referee would."""
 
-from collections.abc import Collection, Iterator, Set
+from collections.abc import Collection, Iterator, Sequence, Set
 from functools import reduce
 from typing import Any
 
@@ -110,14 +110,16 @@ class FilePlayer(Player):
         for unseen in seeing.values():
             unseen.clear()
 
-    def hear(self, event: Event, parties: Array, members: Array) -> None:
-        numbers = [number for number, clause in enumerate(self.compiled.clauses) if type(event) is clause.event]
-        if not numbers or not parties.any():
+    def hear(self, events: Sequence[Event], parties: Slot, members: Slot) -> None:
+        clauses = enumerate(self.compiled.clauses)
+        heard = [(number, event) for number, clause in clauses for event in events if type(event) is clause.event]
+        befallen = {"parties": self.state[parties], "members": self.state[members]}
+        if not heard or not befallen["parties"].any():
             return
         with self.state.frame():
-            self.state.locals |= {"parties": parties, "members": members}
+            self.state.locals |= befallen
             self.rules.judge()
-            for number in numbers:
+            for number, event in heard:
                 piece, of_party = self.compiled.hearing(number, event), self.compiled.clauses[number].of_party
                 in_turn = self.order.is_in_turn(
                     piece.footprint | self.compiled.footprint(number, "onset", "first tick")

@@ -30,9 +30,8 @@ def happen(rules: Rules, occasion: Occasion, where: Array) -> None:
         if occasion.slakes and "water" in state.provided:
             state.provided["water"] = ~both(~state.provided["water"], ~state[BEFALLS])
         rules.judge()
-        for event in occasion.events:
-            rules.deliver(event, BEFALLS, VICTIMS)
-            rules.judge()
+        rules.deliver(occasion.events, BEFALLS, VICTIMS)
+        rules.judge()
     crowd.tidy()
 
 

@@ -1,7 +1,7 @@
 """What the engine asks of a rule in play, whether it is a rule file or a rule in Python."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from survsim.engine.core.arrays import Array
@@ -51,8 +51,8 @@ class Player(ABC):
         """Act on each clock that is due, in each party at its own time."""
 
     @abstractmethod
-    def hear(self, event: Event, parties: Array, members: Array) -> None:
-        """An event befalls these parties and these members."""
+    def hear(self, events: Sequence[Event], parties: Slot, members: Slot) -> None:
+        """An event, as each rule reads it, befalls the parties and the members that two columns mark."""
 
     def start(self) -> None:  # noqa: B027
         """Hour 0."""

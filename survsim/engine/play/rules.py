@@ -1,6 +1,6 @@
 """The rules in play for one crowd: what follows every act, and how a change reaches those who wait on it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
 
@@ -88,15 +88,15 @@ class Rules:
         is_delay = isinstance(event, Delay) and self.setting.by_distance
         return is_delay or any(isinstance(event, player.events) for player in self.players)
 
-    def deliver(self, event: Event, parties: Slot, members: Slot) -> None:
-        """Have an event befall the parties and the members that two columns mark."""
-        if isinstance(event, Delay) and self.setting.by_distance:
-            self.state.owed = self.state.owed + self.state[parties] * np.int64(event.seconds)
+    def deliver(self, events: Sequence[Event], parties: Slot, members: Slot) -> None:
+        """Have one event, as each rule reads it, befall the parties and the members that two columns mark."""
+        if isinstance(events[0], Delay) and self.setting.by_distance:
+            self.state.owed = self.state.owed + self.state[parties] * np.int64(events[0].seconds)
             self.changed([OWED])
         for player in self.players:
             if self.state.depth > MAX_DEPTH:
                 raise RuleError(f'rule "{player.label}": its events set each other off without end')
-            player.hear(event, self.state[parties], self.state[members])
+            player.hear(events, parties, members)
 
     def set_store(self, name: str, amounts: Array, issued: bool = False) -> None:
         """A store's column is replaced, never written in place."""

@@ -1,6 +1,6 @@
 """Plays one rule in Python for a crowd: looks up each row, draws, and applies what came of it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import reduce
 from operator import or_
 
@@ -63,10 +63,10 @@ class Machine(Player):
             self._act(Phase("dawn"), EVERYONE, "dawn")
             self.crowd.tidy()
 
-    def hear(self, event: Event, parties: Array, members: Array) -> None:
-        chosen = parties if self.table.of_party else members
-        if isinstance(event, self.wiring.events) and chosen.any():
-            self._act(Phase(event), chosen, type(event).__name__)
+    def hear(self, events: Sequence[Event], parties: Slot, members: Slot) -> None:
+        for event in (event for event in events if isinstance(event, self.wiring.events)):
+            if (chosen := self.state[parties if self.table.of_party else members]).any():
+                self._act(Phase(event), chosen, type(event).__name__)
 
     def regrouped(self) -> None:
         self._soonest = self._context = None

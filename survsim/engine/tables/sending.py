@@ -36,7 +36,7 @@ def pass_on(rules: Rules, table: Table) -> None:
             number = numbers.take(state[SENT][member : member + 1])
             state[REACHED] = number > 0
             pick_out(crowd, CHOSEN, among, number, rules.stream(f"{table.label} sends"), ranks)
-            rules.deliver(kind.event, REACHED, CHOSEN)
+            rules.deliver([kind.event], REACHED, CHOSEN)
             del state.locals[REACHED.key], state.locals[CHOSEN.key]
     del state.locals[SENT.key]
 
