@@ -22,7 +22,7 @@ SHARES = tuple(Fraction(eighths, 8) for eighths in (8, 0, 1, 2, 3, 4, 6, 16))  #
 
 def endless(journey: Journey, days: int) -> Journey:
     """One long leg on which any day may be like any of the journey's, and any of its events may come."""
-    scenes = list(dict.fromkeys(scene for leg in journey.legs for scene, _ in leg.weather))
+    scenes = journey.days
     seconds = days * DAY
     leg = Leg("", seconds, False, tuple((scene, 1 / len(scenes)) for scene in scenes), journey.legs[0].rations)
     occasions = [
@@ -30,7 +30,13 @@ def endless(journey: Journey, days: int) -> Journey:
     ]
     stores = {name: one._replace(carried=None) if name in RATIONED else one for name, one in journey.stores.items()}
     return replace(
-        journey, legs=(leg,), occasions=tuple(dict.fromkeys(occasions)), stores=stores, animals=(), end=seconds
+        journey,
+        legs=(leg,),
+        occasions=tuple(dict.fromkeys(occasions)),
+        stores=stores,
+        animals=(),
+        end=seconds,
+        tactics=(),
     )
 
 

@@ -12,7 +12,7 @@ from survsim.api.shown import as_html
 from survsim.errors import InputError
 from survsim.notation.time import DAY, Seconds
 from survsim.rule.fields import Duration, Fields, KeyedError, at_key, known_keys
-from survsim.rules.supply_dice.chain import Chain, parse_load
+from survsim.rules.supply_dice.chain import Supplies, parse_load
 from survsim.rules.supply_dice.knobs import SPEEDS, Knobs
 from survsim.rules.supply_dice.pursuit import Caravan, pursue
 from survsim.scenario.tables import MAX_CHARACTERS, MAX_DURATION
@@ -118,7 +118,7 @@ def chase(
 def _caravan(asked: _Question, side: str, knobs: Knobs) -> Caravan:
     speed, size, supplies = SPEEDS[getattr(asked, side)], getattr(asked, f"{side}_size"), f"{side}_supplies"
     if getattr(asked, supplies) is None:
-        return Caravan(speed, size, Chain(), None)
+        return Caravan(speed, size, Supplies(), None)
     with at_key(supplies):
         usage, each = parse_load(getattr(asked, supplies))
         if not usage.dice:

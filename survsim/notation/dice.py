@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from survsim.errors import InputError
+from survsim.notation.marks import MARK, advice, marked
 from survsim.notation.names import fold
 from survsim.notation.odds import Handful
 from survsim.notation.roll import Roll
@@ -19,14 +20,13 @@ MAX_DICE = 1_000
 MAX_SIDES = 10_000
 
 _DICE = r"(?:([0-9]+) ?)?[dw]([0-9]+|%)"
-_KEEP = r"(k[hl]?|d[hl])([0-9]*)"
 _GRAMMAR = rf"""
     ?start: product | start "+" product -> plus | start "-" product -> minus
     ?product: signed | product _TIMES signed -> times
     ?signed: atom | "+" signed | "-" signed -> negative
     ?atom: NUMBER -> number | NAME -> name | DICE MARK* -> dice | "(" start ")"
     DICE.2: /{_DICE}/
-    MARK: /!|{_KEEP}/
+    MARK.2: /{MARK}/
     NUMBER: /[0-9]+/
     NAME: /[a-z][a-z0-9_]*/
     _TIMES: /[*×x]/
@@ -52,6 +52,8 @@ def parse_dice(text: Typed | Roll) -> Roll:
     if isinstance(text, Roll):
         return text
     roll = _parse(tidy(text, "dice"))
+    if roll is None and (instead := advice(tidy(text, "dice"))):
+        raise InputError(f'cannot read "{text}". {instead}')
     if roll is None:
         raise unreadable(text, "dice", '"d20", "2d6+1", "d8!" or "2d20kh1"')
     return roll
@@ -121,26 +123,7 @@ class _Builder:
         count, size = re.findall(_DICE, tokens[0])[0]
         dice, sides = int(count or 1), 100 if size == "%" else int(size)
         check_dice(dice, sides)
-        handful, marks, typed = Handful(dice, sides, keep=dice), tokens[1:], "".join(tokens)
-        if marks.count("!") > 1 or len(marks) - marks.count("!") > 1:
-            raise InputError(f'"{typed}" has too many marks: dice may explode once, and keep or drop once.')
-        for mark in marks:
-            handful = _explode(handful, typed) if mark == "!" else _keep(handful, mark, typed)
-        return Roll(((1, handful),))
-
-
-def _explode(handful: Handful, typed: str) -> Handful:
-    if handful.sides == 1:
-        raise InputError(f'"{typed}" never ends: a one-sided die always explodes.')
-    return handful._replace(explodes="after" if handful.keep < handful.dice else "before")
-
-
-def _keep(handful: Handful, mark: str, typed: str) -> Handful:
-    kind, digits = re.findall(_KEEP, mark)[0]
-    keep = handful.dice - int(digits or 1) if kind.startswith("d") else int(digits or 1)
-    if not 1 <= keep <= handful.dice:
-        raise InputError(f'"{typed}" must keep at least one die, and no more than the {handful.dice} that it rolls.')
-    return handful._replace(keep=keep, lowest=kind in ("kl", "dh") and keep < handful.dice)
+        return Roll(((1, marked(Handful(dice, sides, keep=dice), tokens[1:], "".join(tokens))),))
 
 
 class TraitDie(NamedTuple):
@@ -160,6 +143,6 @@ def parse_die(text: Typed | TraitDie) -> TraitDie:
     tidied = tidy(text, "a die")
     roll = parse_dice(f"d{tidied}" if re.fullmatch("[0-9]+", tidied) else text)
     match roll.handfuls:
-        case ((1, Handful(dice=1, sides=sides, explodes="never")),) if sides > 1 and not roll.named:
+        case ((1, Handful(dice=1, sides=sides, explodes="never", is_plain=True)),) if sides > 1 and not roll.named:
             return TraitDie(sides, roll.plus)
     raise unreadable(text, "a single die of two or more sides", '"d8" or "d12+2"')

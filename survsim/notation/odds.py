@@ -16,37 +16,71 @@ class Handful(NamedTuple):
     keep: int
     lowest: bool = False
     explodes: Literal["never", "before", "after"] = "never"
+    reroll: tuple[int, ...] = ()  # faces
+    rerolls_once: bool = False
+    least: int = 0  # that a die counts as
+    most: int = 0
+    hits: tuple[int, ...] = ()  # the faces that count 1, where the dice are counted and not added
 
     def __str__(self) -> str:
         keep = f"k{'l' if self.lowest else 'h'}{self.keep}" if self.keep < self.dice else ""
         marks = {"never": keep, "before": f"!{keep}", "after": f"{keep}!"}[self.explodes]
-        return f"{self.dice if self.dice > 1 else ''}d{self.sides}{marks}"
+        reroll = f"r{'o' * self.rerolls_once}{self._shown(self.reroll)}" if self.reroll else ""
+        limits = f"min{self.least}" * bool(self.least) + f"max{self.most}" * bool(self.most)
+        hits = f"cs{self._shown(self.hits)}" if self.hits else ""
+        return f"{self.dice if self.dice > 1 else ''}d{self.sides}{reroll}{limits}{marks}{hits}"
+
+    def _shown(self, faces: tuple[int, ...]) -> str:
+        return str(faces[0]) if len(faces) == 1 else f"<={faces[-1]}" if faces[0] == 1 else f">={faces[0]}"
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether each face is as likely, and counts as itself."""
+        return not (self.reroll or self.least or self.most or self.hits)
+
+    def faces(self) -> Odds:
+        """What one die comes to show, before it explodes or is counted."""
+        again, odds = len(self.reroll) / self.sides, defaultdict[int, float](float)
+        for face in range(1, self.sides + 1):
+            stands = not (self.reroll and self.reroll[0] <= face <= self.reroll[-1])
+            share = stands + again if self.rerolls_once else stands / (1 - again)
+            odds[min(max(face, self.least), self.most or math.inf)] += share / self.sides  # type: ignore[index]
+        return {face: chance for face, chance in odds.items() if chance}
+
+    def worth(self, face: int) -> int:
+        return int(self.hits[0] <= face <= self.hits[-1]) if self.hits else face
 
     def odds(self, digits: int) -> Odds:
         """Explosions are followed until what is left out is under 10 ** -digits."""
         if self.keep < self.dice:
             return self._kept(digits)
         if self.explodes == "never":
-            return _plain(self.dice, self.sides)
+            die = defaultdict[int, float](float)
+            for face, chance in self.faces().items():
+                die[self.worth(face)] += chance
+            return _summed(self.dice, die)
         return _exploding(self.dice, self.sides, digits)
 
     def mean(self, digits: int) -> float:
-        if self.keep < self.dice:
+        if self.keep < self.dice or not self.is_plain:
             return math.fsum(total * chance for total, chance in self.odds(digits).items())
         plain = self.dice * (self.sides + 1) / 2
         return plain if self.explodes == "never" else plain * self.sides / (self.sides - 1)
 
+    def lowest_total(self) -> int:
+        return self.keep * (1 if self.is_plain else min(map(self.worth, self.faces())))
+
     def highest(self, digits: int) -> int:
         """The last total in `odds(digits)`, or a little more."""
         if self.explodes == "never":
-            return self.keep * self.sides
+            return self.keep * (self.sides if self.is_plain else max(map(self.worth, self.faces())))
         if self.explodes == "before" and self.keep < self.dice:
             return self.keep * self._faces(digits)
         return self.sides * (self.keep + len(_explosions(self.keep, self.sides, digits)))
 
     def work(self, digits: int) -> int:
         """About how many multiplications `odds(digits)` takes."""
-        width = self.keep * self.sides
+        width = self.keep * (2 if self.hits else self.sides)
         if self.keep == self.dice:
             return (width * width // 2 if self.dice > 1 else width) + self.keep * self.highest(digits)
         faces = self._faces(digits)
@@ -58,7 +92,7 @@ class Handful(NamedTuple):
 
     def _kept(self, digits: int) -> Odds:
         """Go through the faces, best first, asking how many of the dice not yet placed show each."""
-        die = _exploding(1, self.sides, digits + 3) if self.explodes == "before" else _plain(1, self.sides)
+        die = _exploding(1, self.sides, digits + 3) if self.explodes == "before" else self.faces()
         worst_first = sorted((face for face in die if die[face]), reverse=self.lowest)
         no_better = list(accumulate(die[face] for face in worst_first))
         # By the number of dice kept so far. The last entry collects the finished totals.
@@ -91,17 +125,21 @@ def _binomial(dice: int, chance: float) -> list[float]:
     return [math.comb(dice, hits) * chance**hits * (1 - chance) ** (dice - hits) for hits in range(dice + 1)]
 
 
-def _plain(dice: int, sides: int) -> Odds:
+def _summed(dice: int, die: Odds) -> Odds:
     if dice == 1:
-        return dict.fromkeys(range(1, sides + 1), 1 / sides)
-    half = _plain(dice // 2, sides)
+        return die
+    half = _summed(dice // 2, die)
     both = add(half, half)
-    return add(both, _plain(1, sides)) if dice % 2 else both
+    return add(both, die) if dice % 2 else both
 
 
 def _exploding(dice: int, sides: int, digits: int) -> Odds:
     """Each die shows its top face some number of times, and then one of the others."""
-    return add(_plain(dice, sides - 1), dict(enumerate(_explosions(dice, sides, digits))), times=sides)
+    return add(
+        _summed(dice, dict.fromkeys(range(1, sides), 1 / (sides - 1))),
+        dict(enumerate(_explosions(dice, sides, digits))),
+        times=sides,
+    )
 
 
 def _explosions(dice: int, sides: int, digits: int) -> list[float]:

@@ -8,7 +8,9 @@ from typing import Literal, NamedTuple
 
 from survsim.errors import InputError
 from survsim.notation.dice import check_dice, has_dice, parse_dice
+from survsim.notation.own_units import own_unit
 from survsim.notation.text import Typed, Units, parse_number as parse_number, show_amount, show_number, tidy, unreadable
+from survsim.notation.time import DAY, parse_duration
 
 MILLILITER = 1 / Fraction("473.176473")  # in pints
 GRAM = 1 / Fraction("453.59237")  # in pounds
@@ -48,7 +50,17 @@ _WEIGHT = Units(
     },
 )
 _DISTANCE = Units(
-    "a distance", '"20 miles" or "30 km"', {"mile,mi": 1, "kilometer,km": 1000 * METER / 5280, "league": 3}
+    "a distance",
+    '"20 miles" or "30 km"',
+    {
+        "mile,mi": 1,
+        "kilometer,km": 1000 * METER / 5280,
+        "league": 3,
+        "yard,yd": Fraction(3, 5280),
+        "foot,feet,ft,'": Fraction(1, 5280),
+        "meter": METER / 5280,
+    },
+    refused={"m": '"m" could be miles or meters. Write the word out.'},
 )
 _HEIGHT = Units("a height", '"5000 feet" or "1500 m"', {"foot,feet,ft,'": 1, "meter,m": METER})
 _NO_PLURAL = ("pound", "hlb", "cubic foot")  # or none in use
@@ -73,6 +85,8 @@ class Quantity(NamedTuple):
         units = _VOLUME if self.measure == "volume" else _WEIGHT
         unit = next(iter(_terms(self, units)[0]), None)
         total = self.exact * (people if self.each else 1)
+        if unit and (own := own_unit(unit)):
+            return own.shown(total)
         if unit is None or unit in _NO_PLURAL or 10**6 % (total / units.sizes[unit]).denominator:
             return show_volume(total) if self.measure == "volume" else show_weight(total)
         return show_amount(total / units.sizes[unit], unit)
@@ -126,18 +140,22 @@ def parse_distance(text: Typed) -> Fraction:
 
 
 def parse_pace(text: Typed) -> Fraction:
-    """Miles a day, from "20 miles", "30 km per day" or "100 miles a week"."""
-    tidied, days = tidy(text, "a pace"), 1
+    """Miles a day, from "20 miles", "30 km per day", "100 miles a week" or "1 hex a watch"."""
+    tidied, days = tidy(text, "a pace"), Fraction(1)
     if re.search(rf"(?:{_PER}(?:hour|hr|h)|mph|kph)$", tidied):
         raise InputError(f'"{text}" does not say how far a day goes. Write it like "20 miles a day".')
     if period := re.search(rf"(?:{_PER}(day|week)| (daily|weekly))$", tidied):
-        tidied, days = tidied[: period.start()], 7 if "week" in period[0] else 1
+        tidied, days = tidied[: period.start()], Fraction(7 if "week" in period[0] else 1)
+    elif period := re.search(rf"{_PER}((?:[0-9]+ )?[^\W\d]+)$", tidied):
+        span = period[1] if period[1][0].isdigit() else f"1 {period[1]}"
+        tidied, days = tidied[: period.start()], Fraction(max(1, parse_duration(span)), DAY)
     return sum(_DISTANCE.terms(tidied, text).values(), Fraction(0)) / days
 
 
 def parse_height(text: Typed) -> Fraction:
     """Feet, from feet or meters."""
-    return _HEIGHT.total(text)
+    own = own_unit(tidy(text, "a height").rpartition(" ")[2])
+    return 5280 * _DISTANCE.total(text) if own and own.of == _DISTANCE.what else _HEIGHT.total(text)
 
 
 def celsius(fahrenheit: Fraction | int) -> Fraction:

@@ -73,14 +73,14 @@ class Roll:
 
     def span(self, digits: int = _DEPTHS[0]) -> tuple[int, int]:
         """Bounds on the total, names aside, that fail less than once in 10 ** digits rolls."""
-        ends = [(times * handful.keep, times * handful.highest(digits)) for times, handful in self.handfuls]
+        ends = [(times * handful.lowest_total(), times * handful.highest(digits)) for times, handful in self.handfuls]
         return self.plus + sum(map(min, ends)), self.plus + sum(map(max, ends))
 
     def check_work(self, digits: int = _DEPTHS[0]) -> None:
         """Refuse a roll whose odds would take too long, before any are worked out."""
         work, totals, reach = 0, 1, 1
         for times, handful in self.handfuls:
-            width = handful.highest(digits) - handful.keep + 1
+            width = handful.highest(digits) - handful.lowest_total() + 1
             work += handful.work(digits) + totals * width
             reach += abs(times) * (width - 1)
             totals = min(totals * width, reach)

@@ -7,6 +7,7 @@ from fractions import Fraction
 from numbers import Integral
 
 from survsim.errors import InputError, hint
+from survsim.notation.own_units import in_force, own_unit
 
 MAX_LENGTH = 200
 MAX_NUMBER = 10**12
@@ -32,7 +33,9 @@ _PART = rf"(?:({_WORD})[ -])?({'|'.join(_PARTS)})s?\b(?: of\b)?(?: an?\b)?"
 _DIGITS = r"(?:[1-9][0-9]{0,2}(?: [0-9]{3})+(?![0-9])|[.,]?[0-9]+)(?:[.,][0-9]+)*"
 _NUMBER = rf"(?:(?:[0-9]+|{_WORD}) and )?{_PART}|{_WORD}|(?:[0-9]+[ -])?[0-9]+ ?/ ?[0-9]+|{_DIGITS}"
 _TINY = ("milliliter", "gram", "meter")  # nobody counts thousandths of these, so "1.500" may well be 1500
-_TERM = rf"(?P<number>{_NUMBER})[ -]?(?P<unit>[^0-9,]*?)\.?(?:$|,? (?:and )?(?={_NUMBER})|(?<=[a-z])(?=[0-9]))"
+_UNIT = r"(?:u\.?s\.? (?:liquid )?)?(?P<unit>[^0-9,+]*?)(?: \(u\.?s\.?\)| us)?\.?"
+_END = rf"$|(?P<joiner> ?\+ ?|,? and )(?={_NUMBER})|,? (?={_NUMBER})|(?<=[a-z])(?=[0-9])"
+_TERM = rf"(?P<number>{_NUMBER})[ -]?{_UNIT}(?:{_END})"
 
 
 def tidy(text: object, what: str) -> str:
@@ -110,20 +113,26 @@ class Units:
     def name(self, unit: str, text: object) -> str:
         """The full name of a unit that was typed in `text`."""
         spelled = unit.replace(".", "").replace("litre", "liter").replace("metre", "meter")
+        if (own := own_unit(spelled)) and own.of == self.what:
+            return own.name
         # "ms" is no plural of "m".
         for form in (spelled, spelled.removesuffix("s") if len(spelled) > 2 else spelled):
             if form in self.names:
                 return self.names[form]
             if form in self.refused:
                 raise InputError(f'"{text}" is ambiguous: {self.refused[form]}')
-        raise InputError(f'unknown unit "{unit}" for {self.what} in "{text}". {hint(unit, self.sizes)}')
+        known = [*self.sizes, *(own.name for own in in_force() if own.of == self.what)]
+        raise InputError(f'unknown unit "{unit}" for {self.what} in "{text}". {hint(unit, known)}')
+
+    def size(self, name: str) -> Fraction:
+        return self.sizes[name] if name in self.sizes or not (own := own_unit(name)) else own.size
 
     def terms(self, tidied: str, text: object) -> dict[str, Fraction]:
         """How much each unit of "1 day 12 hours" adds, by its full name. A bare 0 has no terms."""
         if re.match(r"- ?[0-9.,]", tidied):
             raise InputError(f'"{text}" is negative, and {self.what} cannot be.')
         terms: dict[str, Fraction] = {}
-        rest = tidied
+        rest, is_joined = tidied, False
         while rest or not terms:
             term = re.match(_TERM, rest)
             if not term:
@@ -137,15 +146,15 @@ class Units:
                         f"Write {number * 1000}, or {term['number']}0 if you mean the decimal."
                     )
             elif terms and not rest and term["number"] in ("a half", "a quarter"):
-                terms[name] += number * self.sizes[name]  # "a day and a half"
+                terms[name] += number * self.size(name)  # "a day and a half"
                 break
             elif number == 0 and not terms and not rest:
                 break
             else:
                 raise InputError(f'"{text}" needs a unit. Write it like {self.example}.')
-            if name in terms:
+            if name in terms and not is_joined:
                 raise unreadable(text, self.what, self.example)
-            terms[name] = number * self.sizes[name]
+            terms[name], is_joined = terms.get(name, 0) + number * self.size(name), bool(term["joiner"])
         if sum(terms.values()) > MAX_NUMBER:
             raise InputError(f'"{text}" is too large for {self.what}.')
         return terms

@@ -30,9 +30,12 @@ _TIME = Units(
     refused={
         "d": '"d" could be a day or a die. Write it like "1 day" or "1d6 days".',
         "w": '"w" could be a week or a die. Write it like "1 week".',
-        "month": "months differ in length. Give it in days or weeks.",
+        "month": 'months differ in length. Give it in days, or say under [units] that month = "30 days".',
     }
-    | dict.fromkeys(("round", "turn", "watch", "watche"), "that length differs by game. Give it in minutes or hours."),
+    | dict.fromkeys(
+        ("round", "turn", "watch", "watche"),
+        'that length differs by game. Say what it is under [units], as in watch = "4 hours".',
+    ),
 )
 
 
@@ -100,7 +103,8 @@ def parse_rolled_duration(text: Typed | RolledDuration) -> RolledDuration:
     parts = re.fullmatch(r"(.+) ([a-z]+)\.?", tidied) or re.fullmatch(r"(.*[0-9)!])([a-z]{2,})", tidied)
     if not parts:
         raise unreadable(text, "a rolled duration", '"1d4 hours"')
-    roll, unit = parse_dice(parts[1]), int(_TIME.sizes[_TIME.name(parts[2], text)])
+    roll, unit = parse_dice(parts[1]), int(_TIME.size(_TIME.name(parts[2], text)))
     if not roll.names and roll.span()[0] < 0:
         raise InputError(f'"{text}" can come out negative, and a duration cannot be.')
-    return RolledDuration(roll, unit) if unit in _NAMES else RolledDuration(roll.times(unit // WEEK), WEEK)
+    plain = next(size for size in _NAMES if unit % size == 0)
+    return RolledDuration(roll.times(unit // plain), plain)

@@ -4,10 +4,13 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import groupby, pairwise
+from functools import cached_property
+from itertools import accumulate, groupby, pairwise
+from typing import NamedTuple
 
 from survsim.errors import InputError
 from survsim.notation.dice import check_dice
+from survsim.notation.quantities import parse_faces, show_faces
 from survsim.notation.text import Typed, tidy, unreadable
 
 STANDARD_CHAIN = (20, 12, 10, 8, 6, 4)
@@ -18,6 +21,13 @@ _STEPS_ON = {"*d": ONE_TO_THREE, "dr": ONE_TO_THREE, "δ": ONE_TO_THREE, "δd": 
 _MARKS = {None: "d", ONE_TO_TWO: "Ud", ONE_TO_THREE: "*d"}
 # The lazy "??" leaves the star of "3*d4" to the die, and takes that of "3*Ud4" as "times".
 _TERM = r"(?:([0-9]+) ?[x×*]?? ?)?(\* ?d|ud|dr|δd?|d|w) ?([0-9]+|%)"
+_FACES = r"[0-9]+(?: ?(?:-|to|or) ?[0-9]+)?"
+_LINK = (
+    rf"(?:1?(?:\* ?d|ud|dr|δd?|d|w) ?)?([0-9]+|%)(?: ?\((?:on )?([^()]*)\)| on (?:an? )?({_FACES}))?"
+    r"(?:$| ?(?:-*>|=>|[,/-]) ?(?=.)| )"
+)
+
+Several = Typed | Iterable[Typed] | None
 
 
 @dataclass(frozen=True)
@@ -56,45 +66,79 @@ def parse_usage(text: Typed | UsageDice) -> UsageDice:
     return UsageDice(tuple(dice), kinds.pop())
 
 
-def parse_chain(text: Typed | Iterable[Typed]) -> tuple[int, ...]:
-    """Read "d20 -> d12", "d12,d8,d4" or a list of sizes, largest first."""
-    what, example = "a chain of dice", '"d12, d8, d4"'
-    if isinstance(text, Typed) or not isinstance(text, Iterable):
-        parts = re.split(r" ?(?:-*>|=>|[,/-]) ?| ", tidy(text, what))
-    else:
-        parts = [tidy(item, what) for item in text]
-    if parts and parts[-1] in ("gone", "empty", "nothing", "0"):
-        parts.pop()
-    links = [re.fullmatch(_TERM, f"d{part}" if part.isdigit() else part) for part in parts]
-    if not links or not all(link and int(link[1] or 1) == 1 for link in links):
-        raise unreadable(text, what, example)
-    chain = tuple(parse_usage(link[0]).dice[0] for link in links if link)
-    if any(larger <= smaller for larger, smaller in pairwise(chain)):
-        raise InputError(f'a chain runs from the largest die to the smallest, like {example}, and "{text}" does not.')
-    return chain
-
-
-def show_chain(chain: Iterable[int]) -> str:
-    return " → ".join(f"d{sides}" for sides in chain)
-
-
-def chain_from(die: int, chain: Sequence[int]) -> tuple[int, ...]:
-    """The sizes that a die goes through, its own first."""
-    if die not in chain:
-        raise InputError(f"d{die} is not on the chain {show_chain(chain)}. Give a chain that includes it.")
-    return tuple(chain[chain.index(die) :])
-
-
 def faces_on(die: int, faces: Collection[int]) -> int:
     """How many of these faces the die has."""
     return sum(face <= die for face in faces)
 
 
-def mean_uses(die: int, chain: Sequence[int], steps_on: Collection[int]) -> Fraction:
-    """The mean number of uses in one die, counting the roll that empties it."""
-    uses = Fraction(0)
-    for sides in chain_from(die, chain):
-        if not faces_on(sides, steps_on):
-            raise InputError(f"a d{sides} has none of the faces that step down, so it would last for ever.")
-        uses += Fraction(sides, faces_on(sides, steps_on))
-    return uses
+class Link(NamedTuple):
+    """A size on a chain that steps down on faces of its own."""
+
+    sides: int
+    faces: frozenset[int]
+
+
+Links = tuple[int | Link, ...]
+
+
+def parse_chain(text: Typed | Iterable[Typed]) -> Links:
+    """Read "d20 -> d12", "d8, d6, d6, d4", "d8 on 1-2, d6 on 1-3" or a list of sizes, largest first."""
+    what, example = "a chain of dice", '"d12, d8, d4" or "d8 on 1-2, d6 on 1-3"'
+    items = [text] if isinstance(text, Typed) or not isinstance(text, Iterable) else text
+    rest = re.sub(r"(?:[-=>,/ ])+(?:gone|empty|nothing|0)$", "", ", ".join(tidy(item, what) for item in items))
+    links: list[int | Link] = []
+    while rest or not links:
+        if not (link := re.match(_LINK, rest)):
+            raise unreadable(text, what, example)
+        sides, faces, rest = parse_usage(f"d{link[1]}").dice[0], link[2] or link[3], rest[link.end() :]
+        links.append(Link(sides, parse_faces(faces)) if faces else sides)
+    if any(larger < smaller for larger, smaller in pairwise(Chain(tuple(links)).sizes)):
+        raise InputError(f'a chain runs from the largest die to the smallest, like {example}, and "{text}" does not.')
+    return tuple(links)
+
+
+def show_chain(links: Iterable[int | Link]) -> str:
+    return " → ".join(
+        f"d{link.sides} ({show_faces(link.faces)})" if isinstance(link, Link) else f"d{link}" for link in links
+    )
+
+
+@dataclass(frozen=True)
+class Chain:
+    """How usage dice step down, wherever they are used. A `place` counts along the chain from its largest die."""
+
+    links: Links = STANDARD_CHAIN
+    steps_on: frozenset[int] = ONE_TO_THREE
+
+    @cached_property
+    def sizes(self) -> tuple[int, ...]:
+        return tuple(link.sides if isinstance(link, Link) else link for link in self.links)
+
+    def place_of(self, die: int) -> int:
+        """The first of that size."""
+        if die not in self.sizes:
+            raise InputError(f"d{die} is not on the chain {show_chain(self.links)}. Give a chain that includes it.")
+        return self.sizes.index(die)
+
+    def step_chance(self, place: int, plus: int = 0) -> Fraction:
+        """A roll below 1 reads as 1."""
+        link, sides = self.links[place], self.sizes[place]
+        faces = link.faces if isinstance(link, Link) else self.steps_on
+        return Fraction(sum(max(face + plus, 1) in faces for face in range(1, sides + 1)), sides)
+
+    def way_down(self, dice: Sequence[int]) -> list[int]:
+        """The places that these dice go through, one die at a time and the smallest first."""
+        return [place for die in sorted(dice) for place in range(self.place_of(die), len(self.links))]
+
+    def mean_uses(self, places: Sequence[int]) -> list[Fraction]:
+        """From each of these places to the end of them, counting the roll that empties the last."""
+        chances = {place: self.step_chance(place) for place in set(places)}
+        for place in (place for place, chance in chances.items() if not chance):
+            raise InputError(f"a d{self.sizes[place]} has none of the faces that step down, so it would last for ever.")
+        return list(accumulate(1 / chances[place] for place in reversed(places)))[::-1]
+
+
+def read_chain(spelled: frozenset[int] | None, steps_on: Several = None, links: Several = None) -> Chain:
+    """`spelled` are the faces that the spelling of the dice asks for, if it does."""
+    faces = (spelled or ONE_TO_THREE) if steps_on is None else parse_faces(steps_on)
+    return Chain(STANDARD_CHAIN if links is None else parse_chain(links), faces)

@@ -56,6 +56,7 @@ class Rule(Fields):
     changes: ClassVar[tuple[str, ...]] = ()
     clocks: ClassVar[tuple[str, ...]] = ("step",)  # methods that `dice.wait` may call on; ties go in this order
     events: ClassVar[tuple[type[Event], ...]] = ()  # what `befall` hears
+    stage_names: ClassVar[tuple[str, ...]] = ()  # those that `stage` may give, so that tactics can ask for them
     watchful: ClassVar[bool] = True  # False: senses only when it acts, and is never woken early
     keeps: ClassVar[str | None] = None  # names a store that the rule holds in its own state; see `stock`
 
@@ -98,6 +99,9 @@ class Rule(Fields):
     def stock(self, state: Any) -> float:
         """How much is left in the store that the rule `keeps`."""
         return 0
+
+    def named_stages(self) -> Sequence[str]:
+        return self.stage_names
 
     def interval(self) -> int:
         """Seconds between steps: the knob `every` where the rule has one, or else a day."""

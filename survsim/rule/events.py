@@ -1,6 +1,6 @@
 """Things that befall a character or a party at one moment."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -19,6 +19,13 @@ class Delay(Event):
     seconds: int
 
 
+class Stepped(Event):
+    """A rule file uses the store that another rule keeps (0), steps it down (1) or up (-1), or fills it (None)."""
+
+    store: str
+    way: int | None
+
+
 class Resupply(Event):
     """Stores are added to: a quantity or "fill" for water and food, dice for supplies, a number for counted stores."""
 
@@ -28,7 +35,7 @@ class Resupply(Event):
     food: str | None = None
     supplies: str | None = None
     stores: Annotated[
-        tuple[tuple[str, Annotated[int, Field(ge=0)]], ...],
+        tuple[tuple[str, Annotated[int, Field(ge=0)] | Literal["fill"]], ...],
         BeforeValidator(lambda table: tuple(table.items()) if isinstance(table, dict) else table),
     ] = ()
 

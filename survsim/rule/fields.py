@@ -23,6 +23,7 @@ from survsim.errors import InputError, hint
 from survsim.notation import quantities
 from survsim.notation.dice import Roll, TraitDie, parse_dice, parse_die
 from survsim.notation.names import find, match
+from survsim.notation.own_units import OwnUnits, in_force
 from survsim.notation.time import Seconds, parse_duration
 
 _BOUNDS = {"gt": "more than", "ge": "at least", "lt": "less than", "le": "at most"}
@@ -110,14 +111,14 @@ class Fields(BaseModel):
         """Build from a table in a file; errors name `key`."""
         try:
             if isinstance(table, dict) and all(type(value) in _SCALARS for value in table.values()):
-                return cast(Self, _read_once(cls, tuple(table), *table.values()))
+                return cast(Self, _read_once(cls, in_force(), tuple(table), *table.values()))
             return cls(**known_keys(table, choices_of(cls)))
         except InputError as error:
             raise under(key, error) from None
 
 
 @lru_cache(maxsize=1024, typed=True)
-def _read_once(model: type[Fields], keys: tuple[str, ...], *values: object) -> Fields:
+def _read_once(model: type[Fields], units: OwnUnits, keys: tuple[str, ...], *values: object) -> Fields:
     """Most of a scenario's tables are the same at every point of a sweep."""
     return model(**known_keys(dict(zip(keys, values, strict=True)), choices_of(model)))
 

@@ -3,6 +3,7 @@
 import io
 import re
 import tomllib
+from glob import escape
 from pathlib import Path
 from typing import Any
 
@@ -17,20 +18,32 @@ _LONG_KEY = rf"(?m)(?:^[ \t\[]*+|[{{,][ \t]*+)(?:{_STEP}){{{MAX_NESTING}}}"
 
 def read_toml(path: Path) -> dict[str, Any]:
     """The file's tables. Every error names the file."""
+    return parse_toml(read_text(path), str(path))
+
+
+def inside(typed: str, folder: Path) -> Path:
+    """A file may name only others in or under its own folder."""
+    path = folder / typed
+    if "\0" in typed or not path.resolve().is_relative_to(folder.resolve()) or path.resolve().suffix != path.suffix:
+        raise InputError(f'"{typed}" is outside the scenario\'s folder. Copy it beside the scenario.')
+    return path
+
+
+def read_text(path: Path) -> str:
     from bs4.dammit import UnicodeDammit
 
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except FileNotFoundError:
-        beside = [other.name for other in path.parent.glob("*.toml*")]
+        beside = [other.name for other in path.parent.glob(f"*{escape(path.suffix) or '.toml'}*")]
         raise InputError(f"{path}: no such file. {hint(path.name, beside) if beside else ''}".strip()) from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_BYTES:,} bytes")
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    return parse_toml(io.StringIO(text, newline=None).read(), str(path))
+    return io.StringIO(text, newline=None).read()
 
 
 def read_shipped(path: Path) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from survsim.notation.usage_store import UsageStore
 from survsim.rule.events import Event
 from survsim.rule.views import Day, Who
 
@@ -15,6 +16,7 @@ class Stock(NamedTuple):
     carried: Fraction | None  # None never runs out
     capacity: Fraction | None  # None holds any amount
     brim: Fraction  # what a refill brings it up to
+    usage: UsageStore | None = None  # where it is usage dice, and its amounts are mean uses
 
 
 class Animal(NamedTuple):

@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 from survsim.errors import InputError
 from survsim.notation.names import find, match
 from survsim.rule.base import Rule
-from survsim.rule.fields import KeyedError
-from survsim.rule.files import read_shipped, read_toml
+from survsim.rule.fields import KeyedError, at_key
+from survsim.rule.files import inside, read_shipped, read_toml
 from survsim.rule.written.model import FORMAT, Part, RuleFile, Timed
 from survsim.rule.written.ruleset import WrittenRule, merged, with_changes
+from survsim.rule.written.table_files import with_tables
 
 BOOK = Path(__file__).parent / "book"
 # A table with one of these is a rule of its own. Without, it can only be changes to one.
@@ -51,7 +52,7 @@ def inline(name: str, table: Mapping[str, Any], folder: Path | None) -> dict[str
     `folder` is that of the scenario file, which may name only files in or under it. Where there is none, a `name` that
     is a path was typed by the user, and may lead anywhere. What has been read in carries `format`, and stands alone.
     """
-    changes = dict(table)
+    changes = with_tables(table, folder or Path())
     if (key := find("file", changes)) is not None:
         path = _inside(changes.pop(key), folder or Path())
         changes = {} if find("format", changes) else changes  # another file in place of the one read before
@@ -66,6 +67,7 @@ def inline(name: str, table: Mapping[str, Any], folder: Path | None) -> dict[str
         path = _inside(f"{match(name, [*names(), *beside], 'ruleset')}.toml", folder or Path())
     read = merged({"format": FORMAT}, read_toml(path))
     try:
+        read = with_tables(read, path.parent)
         WrittenRule.of(_label(name), read)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
@@ -78,12 +80,10 @@ def _label(name: str) -> str:
 
 
 def _inside(typed: object, folder: Path) -> Path:
-    if not isinstance(typed, str) or not is_file(typed) or "\0" in typed:
+    if not isinstance(typed, str) or not is_file(typed):
         raise KeyedError("file", f'expected the name of a .toml file, such as "heatstroke.toml", not {typed!r}')
-    path = folder / typed
-    if not (path.resolve().is_relative_to(folder.resolve()) and is_file(path.resolve().name)):
-        raise KeyedError("file", f'"{typed}" is outside the scenario\'s folder. Copy the rule beside the scenario.')
-    return path
+    with at_key("file"):
+        return inside(typed, folder)
 
 
 def _defines(table: Mapping[str, Any]) -> bool:

@@ -3,19 +3,25 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from survsim.notation.names import find
+from survsim.notation.own_units import OwnUnits, Unit
 from survsim.rule.base import Rule
 from survsim.rule.events import Event
 from survsim.rule.guard import guarded
 from survsim.rule.setup import Animal, Stock
 from survsim.rule.views import Day, Who
 from survsim.rule.written.links import Links
+from survsim.rule.written.nodes import Node
 from survsim.rule.written.ruleset import WrittenRule
+from survsim.rule.written.script import OUTCOMES, Action, Script, found_in, names_used
 
 Items = tuple[tuple[str, Any], ...]  # a mapping that can be hashed
 
 RATIONED = ("food", "water")  # in the order of issue: what is eaten may change the need for water
+PACE = "_pace"  # among a day's conditions: None, a share of the usual pace, or (miles a day,)
 USUAL_NEED = {"water": Fraction(8), "food": Fraction(1)}  # where no ruleset gives one
 
 
@@ -59,12 +65,34 @@ class Occasion(NamedTuple):
     leg: int | None
 
 
+class Spell(NamedTuple):
+    """One kind of weather, as it is on one leg."""
+
+    key: str  # the same on each leg that has it
+    chance: float  # where the weather is rolled afresh
+    days: tuple[tuple[int, float], ...]  # the place in the leg's `weather` of each way that a day of it may be
+    stays: tuple[float, ...] = ()  # the chance that it lasts another day, after its first, second and so on
+    next: tuple[tuple[str, float], ...] = ()  # the odds once it is over; none rolls afresh
+
+
+class Tactic(NamedTuple):
+    name: str
+    of_party: bool
+    when: Node
+    conditions: Items = ()
+    rations: tuple[tuple[str, Schedule], ...] = ()
+    turns_back: bool = False
+
+
 class Leg(NamedTuple):
     name: str
     seconds: int  # at the usual pace
     by_distance: bool
     weather: tuple[tuple[Items, float], ...]  # each set of conditions, and its chance
     rations: Mapping[str, Schedule]
+    spells: tuple[Spell, ...] = ()  # left out, each day is rolled afresh from `weather`
+    miles: Fraction = Fraction(0)
+    pace: Fraction = Fraction(0)  # miles a day
 
     @property
     def has_source(self) -> bool:
@@ -86,6 +114,10 @@ class Journey:
     halt_when: str
     load: Mapping[str, Fraction | None]  # pounds: "weight" at the start, and the "limit"
     notes: tuple[str, ...]
+    days: tuple[Items, ...] = ()  # the conditions that it may meet, those that tactics and rules bring included
+    tactics: tuple[Tactic, ...] = ()
+    units: OwnUnits = ()
+    followed: tuple[str, ...] = ()  # the measures to keep for each party
 
     @property
     def size(self) -> int:
@@ -105,15 +137,51 @@ class Journey:
     def by_distance(self) -> bool:
         return any(leg.by_distance for leg in self.legs)
 
+    @property
+    def scripts(self) -> list[Script]:
+        return [part.book.script for part, _ in self.parts if isinstance(part, WrittenRule)]
+
+    @cached_property
+    def can_arrive(self) -> bool:
+        """Whether it has a distance, or a rule that says when the party is there."""
+        return self.by_distance or any(
+            find(ending, OUTCOMES) for script in self.scripts for ending in script.endings(of_party=True)
+        )
+
+    @cached_property
+    def can_turn_back(self) -> bool:
+        by_rules = (action.verb == "turn back" for action in found_in(tuple(self.scripts), Action))
+        return any(tactic.turns_back for tactic in self.tactics) or any(by_rules)
+
+    @cached_property
+    def gauges(self) -> frozenset[str]:
+        """What its rule files and tactics ask of the time, the road and the day's needs."""
+        return frozenset(var.name for var in names_used((*self.scripts, *self.tactics)) if var.home == "gauge")
+
+    @property
+    def time_unit(self) -> Unit | None:
+        """The table's own unit in which to count the journey, if it has one that suits."""
+        units = [unit for unit in self.units if unit.of == "a duration" and 2 <= self.usual_seconds / unit.size <= 150]
+        return max(units, key=lambda unit: unit.size, default=None)
+
     def links(self) -> Links:
-        parts = [part for part, _ in self.parts]
         return Links(
-            scripts=[part.book.script for part in parts if isinstance(part, WrittenRule)],
-            machines=[part for part in parts if not isinstance(part, WrittenRule)],
+            scripts=self.scripts,
+            machines=[part for part, _ in self.parts if not isinstance(part, WrittenRule)],
             sheets=[dict(group.sheet) for group in self.groups],
-            days=[dict(scene) for leg in self.legs for scene, _ in leg.weather],
+            days=[dict(scene) for scene in self.days],
             stores=[*self.stores, *RATIONED],
         )
+
+
+def overlaid(scene: Items, changes: Items) -> Items:
+    """A day's conditions with some replaced. Those who rest are inactive and stay where they are, unless it says."""
+    day, new = dict(scene), dict(changes)
+    if new.get("rest"):
+        new = {"activity": "inactive", PACE: Fraction(0)} | new
+    elif "rest" in new and day["rest"]:
+        new = {"activity": "moderate", PACE: None} | new
+    return tuple((day | new).items())
 
 
 def as_at_start(sheet: Items) -> Who:

@@ -9,7 +9,17 @@ from survsim.rule.fields import Fields, KeyedError
 from survsim.rule.written.model import RuleFile
 from survsim.rule.written.ruleset import WrittenRule
 from survsim.rules import catalog
-from survsim.scenario.tables import Character, Conditions, LegStore, LegTable, PackAnimal, Store, Timing, Top
+from survsim.scenario.tables import (
+    Character,
+    Conditions,
+    LegStore,
+    LegTable,
+    PackAnimal,
+    Store,
+    TacticTable,
+    Timing,
+    Top,
+)
 from survsim.scenario.words import event_kinds
 
 
@@ -24,6 +34,7 @@ def homes(rules: Iterable[Rule]) -> dict[str, list[str]]:
         "legs.water": [LegStore],
         "legs": [LegTable],
         "animals": [PackAnimal],
+        "tactics": [TacticTable],
         "events": [Timing, *(event for events in event_kinds(words).values() for event in events)],
     }
     keys = {table: [key for model in listed for key in model.model_fields] for table, listed in models.items()}
@@ -44,9 +55,9 @@ def unknown_at_top(key: str) -> KeyedError:
 
 def check_known(path: tuple[str, ...], rules: Iterable[Rule]) -> None:
     """Refuse a dotted key that ends in a word which no table has."""
-    if find(path[0], ("stores", "variants")) or (find(path[0], ("rules",)) and len(path) > 3):
+    if find(path[0], ("stores", "variants", "units", "knobs")) or (find(path[0], ("rules",)) and len(path) > 3):
         return  # these hold the user's own words
-    known, offered = [*Top.model_fields, *RuleFile.model_fields], list[str]()
+    known, offered = ["next", *Top.model_fields, *RuleFile.model_fields], list[str]()
     for some in rules, map(catalog.ruleset, catalog.names()):  # the others are loaded only if need be
         tables = homes(some)
         offered = offered or tables.get(fold(path[0]), known)

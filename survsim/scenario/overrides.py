@@ -12,7 +12,7 @@ from survsim.rule.files import parse_toml
 from survsim.rule.written.model import RuleFile
 from survsim.scenario.tables import LegTable, Table
 
-LISTS = ("party", "legs", "events", "animals", "weather")
+LISTS = ("party", "legs", "events", "animals", "weather", "tactics")
 
 
 def parse_value(text: str) -> Any:
@@ -71,12 +71,18 @@ def changed(node: Any, path: Sequence[str], value: Any) -> Any:
     key = find(path[0], tuple(node)) or path[0]
     if value is None and len(path) == 1:
         return {other: kept for other, kept in node.items() if other != key}
+    if fold(key) == "parts" and len(path) == 2 and isinstance(value, bool) and _has(node.get(key), path[1]):
+        path = (*path, "enabled")
     try:
         if fold(key) in LISTS and len(path) > 1:
             return {**node, key: _changed_entries(entries(node, key), path[1:], value)}
         return {**node, key: changed(node.get(key, {} if len(path) > 1 else None), path[1:], value)}
     except KeyedError as error:
         raise KeyedError(f"{key}.{error.key}", error.problem) from None
+
+
+def _has(table: Any, key: str) -> bool:
+    return isinstance(table, Mapping) and isinstance(table.get(find(key, table)), Mapping)
 
 
 def _without_twin(table: Mapping[str, Any], path: Sequence[str]) -> Mapping[str, Any]:
@@ -123,7 +129,16 @@ def _changed_entries(entries: list[Table], path: Sequence[str], value: Any) -> l
                 changed(entry, _in_leg(entry, path[cut:]), value) if one else entry
                 for entry, one in zip(entries, chosen, strict=True)
             ]
-    if len(path) > 1 and fold(path[0]) not in ("water", "food", "supplies", "conditions", "stores", *LISTS):
+    if len(path) > 1 and fold(path[0]) not in (
+        "water",
+        "food",
+        "supplies",
+        "conditions",
+        "stores",
+        "knobs",
+        "next",
+        *LISTS,
+    ):
         choices = [label or str(number) for number, label in enumerate(labels, 1)]
         raise KeyedError(path[0], f"no entry has this name or number. {hint(path[0], choices)}")
     return [changed(entry, _in_leg(entry, path), value) for entry in entries]

@@ -7,12 +7,14 @@ from functools import lru_cache
 
 from survsim.errors import InputError, hint
 from survsim.notation.names import find, match
-from survsim.notation.quantities import Quantity, parse_volume, parse_weight, show_weight
+from survsim.notation.own_units import OwnUnits, in_force
+from survsim.notation.quantities import Quantity, parse_number, parse_pace, parse_volume, parse_weight, show_weight
 from survsim.notation.time import DAY
+from survsim.notation.usage_store import UsageStore
 from survsim.rule.fields import KeyedError, at_key
 from survsim.rule.setup import Animal, Stock
 from survsim.scenario.journey import RATIONED, Group, Ration
-from survsim.scenario.tables import MAX_AMOUNT, MAX_CHARACTERS, PackAnimal, Store, Table
+from survsim.scenario.tables import MAX_AMOUNT, MAX_CHARACTERS, Counted, PackAnimal, Store, Table, UsageTable
 
 RATION_WORDS = {
     "full": Ration("share", Fraction(1)),
@@ -22,6 +24,9 @@ RATION_WORDS = {
     "none": Ration("share", Fraction(0)),
     "stretch": Ration("stretch"),
 }
+MAX_PACE = 100  # times the usual
+_PACES = {"half": Fraction(1, 2), "quarter": Fraction(1, 4), "double": Fraction(2), "none": Fraction(0)}
+_PACES |= dict.fromkeys(("usual", "normal", "full"), Fraction(1))
 POUNDS_EACH = {"water": Fraction(83, 80), "food": Fraction(1)}  # a gallon of water is 8.3 lb
 LEAST_BRIM = {"water": Fraction(8), "food": Fraction(1)}  # a head
 
@@ -35,8 +40,12 @@ ANIMALS = {
 }
 
 
-@lru_cache(maxsize=1024)
 def quantity(store: str, text: str) -> Quantity:
+    return _quantity(store, text, in_force())
+
+
+@lru_cache(maxsize=1024)
+def _quantity(store: str, text: str, units: OwnUnits) -> Quantity:
     read = (parse_volume if store == "water" else parse_weight)("0" if find(text, ("none", "nothing")) else text)
     if read.amount > MAX_AMOUNT:
         raise InputError(f'"{text}" is past the limit of {MAX_AMOUNT:,} {"pints" if store == "water" else "pounds"}')
@@ -74,6 +83,34 @@ def read_ration(store: str, text: str) -> Ration:
     if text.isalpha():
         raise InputError(f'unknown ration "{text}". {hint(text, RATION_WORDS)} Or give a quantity.')
     return Ration("amount", quantity(store, text).amount)
+
+
+def read_pace(typed: object) -> Fraction | tuple[Fraction] | None:
+    """A share of the usual pace, or so many miles a day."""
+    if typed is None:
+        return None
+    with at_key("pace"):
+        word = find(str(typed), _PACES)
+        if word or str(typed).endswith("%"):
+            return _PACES[word] if word else min(Fraction(MAX_PACE), abs(parse_number(str(typed)[:-1])) / 100)
+        return (parse_pace(str(typed)),)
+
+
+def read_store(typed: object) -> Stock:
+    """One of `[stores]`: a number, or usage dice."""
+    if isinstance(typed, Mapping) or re.search(r"(?i)[dδw] ?[0-9%]|dr[0-9]", str(typed)):
+        table = UsageTable.read(typed if isinstance(typed, Mapping) else {"carried": typed})
+        return usage_stock(UsageStore.read(table.carried, table.steps_on, table.chain))
+    try:
+        number = Fraction(Counted.read({"carried": typed}).carried)
+    except KeyedError as error:
+        raise InputError(error.problem) from None
+    return Stock(number, Fraction(MAX_AMOUNT), number)
+
+
+def usage_stock(usage: UsageStore) -> Stock:
+    carried = Fraction(usage.carried, usage.unit)
+    return Stock(carried, Fraction(usage.most, usage.unit), carried, usage)
 
 
 def read_animals(tables: Sequence[Table]) -> tuple[Animal, ...]:

@@ -6,7 +6,10 @@ from fractions import Fraction
 from typing import Any
 
 from survsim.errors import InputError, hint
-from survsim.notation.names import find, fold
+from survsim.notation.names import find, fold, letters, match
+from survsim.notation.own_units import in_force
+from survsim.notation.usage import Chain
+from survsim.notation.usage_store import UsageStore
 from survsim.rule.base import Rule
 from survsim.rule.events import Event
 from survsim.rule.fields import KeyedError, at_key, known_keys
@@ -14,24 +17,48 @@ from survsim.rule.guard import guarded
 from survsim.rule.setup import Setup, Stock
 from survsim.rule.views import Day, Who
 from survsim.rule.written import slips
+from survsim.rule.written.actions import receivers
+from survsim.rule.written.names import WEATHER, entry_of
+from survsim.rule.written.nodes import Var, names_in
 from survsim.rule.written.ruleset import WrittenRule
-from survsim.scenario.journey import RATIONED, Group, Journey, as_at_start, needs
+from survsim.rule.written.script import names_used
+from survsim.rules.supply_dice.chain import parse_load
+from survsim.scenario.checks import check_asked, idle_tactics
+from survsim.scenario.journey import PACE, RATIONED, Group, Journey, Occasion, Schedule, as_at_start, needs
 from survsim.scenario.keys import unknown_at_top
 from survsim.scenario.notes import Unused
-from survsim.scenario.provisions import is_endless, load_limit, overload, read_animals, read_stocks, weight
+from survsim.scenario.possible_days import day_changes, possible_days
+from survsim.scenario.provisions import (
+    is_endless,
+    load_limit,
+    overload,
+    read_animals,
+    read_stocks,
+    read_store,
+    usage_stock,
+    weight,
+)
 from survsim.scenario.route import STORES, Route
-from survsim.scenario.tables import FORMAT, MAX_AMOUNT, MAX_CHARACTERS, Character, Store, Table, Top
+from survsim.scenario.tables import FORMAT, MAX_CHARACTERS, Character, Store, Table, Top
+from survsim.scenario.tactic_scope import read_tactics
+from survsim.scenario.tactics import read_drafts
 from survsim.scenario.words import Words
 
 
 def resolve(top: Top, rulesets: tuple[Rule, ...], swapped_out: Sequence[Rule], name: str) -> Journey:
     words = Words(rulesets, swapped_out)
-    groups = _read_party(top.party, words)
+    scripts = [rule.book.script for rule in rulesets if isinstance(rule, WrittenRule)]
+    drafts, by_rules = read_drafts(top.tactics, words), day_changes(scripts)
+    roles = {var: f"rules.{script.label}" for script in scripts for var in names_used(script) if entry_of(var)}
+    roles |= {var: f"{one.where}.who" for one in drafts for var in names_in(receivers(one.table.who)[1])}
+    groups = _with_roles(_read_party(top.party, words), roles)
     animals = read_animals(top.animals)
     tables = {store: Store.read(getattr(top, store), store) for store in STORES}
     if tables["supplies"].capacity is not None:
         raise KeyedError("supplies.capacity", "only water and food have a capacity; leave it out")
-    route = Route(top, tables, groups, words)
+    weathers = {letters(word) for action in by_rules if action.target == WEATHER for word in action.words}
+    route = Route(top, tables, groups, words, weathers)
+    days = possible_days(route.legs, (draft.conditions for draft in drafts), by_rules)
     limit = load_limit(groups, animals)
     stocks = read_stocks(tables, route.rations, sum(group.size for group in groups), limit)
     restocked = {store: 0 for occasion in route.occasions for store, _ in occasion.restock if store not in RATIONED}
@@ -39,7 +66,7 @@ def resolve(top: Top, rulesets: tuple[Rule, ...], swapped_out: Sequence[Rule], n
         counted = restocked | known_keys(top.stores, [fold(store) for store in top.stores])
     if misplaced := [store for store in counted if store in STORES]:
         raise KeyedError(f"stores.{misplaced[0]}", f"belongs in a table of its own, [{misplaced[0]}]")
-    stocks |= {store: _counted(number) for store, number in counted.items()}
+    stocks |= _other_stocks(counted, route.occasions)
 
     def daily_need(store: str, who: Who, day: Day) -> Fraction:
         food = needs(rulesets, "food", who, day)[0]
@@ -47,6 +74,7 @@ def resolve(top: Top, rulesets: tuple[Rule, ...], swapped_out: Sequence[Rule], n
 
     def is_enough(store: str) -> bool:
         rations = {ration for leg in route.legs for ration in leg.rations[store].rations}
+        rations |= {ration for draft in drafts for ration in dict(draft.rations).get(store, Schedule(())).rations}
         if any(day.source for day in setup.days) or any(occasion.slakes for occasion in route.occasions):
             return True
         wanted = (daily_need(store, as_at_start(group.sheet), day) for group in groups for day in setup.days)
@@ -54,7 +82,7 @@ def resolve(top: Top, rulesets: tuple[Rule, ...], swapped_out: Sequence[Rule], n
 
     setup = Setup(
         members=tuple(as_at_start(group.sheet) for group in groups for _ in range(group.size)),
-        days=tuple(Day(dict(scene)) for scene in dict.fromkeys(s for leg in route.legs for s, _ in leg.weather)),
+        days=tuple(Day(dict(scene)) for scene in days),
         stores=dict(stocks),
         supplies=None if is_endless(tables["supplies"].carried) else tables["supplies"].carried,
         animals=animals,
@@ -73,12 +101,17 @@ def resolve(top: Top, rulesets: tuple[Rule, ...], swapped_out: Sequence[Rule], n
             known = used.stores.union(*(rule.changes for part, rule in parts if part is not rule))
             offer = hint(store, known) if known else ""
             raise KeyedError(f"stores.{store}", f"none of this scenario's rulesets can use it. {offer}".strip())
-    stocks = {store: _counted(0) for store in sorted(used.stores)} | stocks
+    stocks = {store: read_store(0) for store in sorted(used.stores)} | stocks
+    if "supplies" in used.stores or (drafts and used.mentions("supplies")):
+        with at_key("supplies.carried"):
+            stocks["supplies"] = _supplies(setup, parts)
     issued = {
         store for store in RATIONED if used.has(store) or (store == "water" and animals and "water" in route.drawn)
     }
 
-    unused = words.set_aside + [where for key, where in words.given.items() if not used.has(key)]
+    asked = {"rest"} if route.by_distance and any(dict(day)[PACE] == 0 for day in days) else set()
+    asked |= {key for key in words.given for draft in drafts if key in fold(str(draft.table.when))}
+    unused = words.set_aside + [where for key, where in words.given.items() if not used.has(key) and key not in asked]
     unused += [
         f"[{store}]" for store in STORES if store in route.drawn and not (used.has(store) or used.mentions(store))
     ]
@@ -89,6 +122,11 @@ def resolve(top: Top, rulesets: tuple[Rule, ...], swapped_out: Sequence[Rule], n
     for occasion in route.occasions:
         if any(store in RATIONED and store not in issued for store, _ in occasion.restock):
             unused.append(f'the "{occasion.kind}" event')
+    for draft in drafts:
+        unused += [f"{draft.where}.{store}.ration" for store, _ in draft.rations if store not in issued]
+        keys = {PACE: "pace"} if not route.by_distance else {}
+        keys |= {} if used.mentions("supplies") else {"supplies_ration": "supplies.ration"}
+        unused += [f"{draft.where}.{keys[key]}" for key, _ in draft.conditions if key in keys]
     notes = [*setup.notes, *overload(stocks, limit)]
     notes += [
         f"No {store} is listed as carried, so it never runs out."
@@ -115,7 +153,16 @@ def resolve(top: Top, rulesets: tuple[Rule, ...], swapped_out: Sequence[Rule], n
         halt_when=top.halt_when,
         load={"weight": weight(stocks), "limit": limit},
         notes=(),
+        days=days,
+        units=tuple(
+            dict.fromkeys(
+                [*in_force(), *(unit for rule in rulesets if isinstance(rule, WrittenRule) for unit in rule.book.units)]
+            )
+        ),
     )
+    journey = replace(journey, tactics=read_tactics(drafts, top.knobs, journey))
+    check_asked(journey, route.climate.names)
+    notes += idle_tactics(journey) if drafts else ()
     of_files = (
         slips.notes(journey.links(), route.by_distance)
         if any(isinstance(rule, WrittenRule) for rule in rulesets)
@@ -133,8 +180,36 @@ def _attached(rulesets: Sequence[Rule], words: Words) -> list[Event]:
     return events
 
 
-def _counted(number: int) -> Stock:
-    return Stock(Fraction(number), Fraction(MAX_AMOUNT), Fraction(number))
+def _other_stocks(typed: Mapping[str, Any], occasions: Sequence[Occasion]) -> dict[str, Stock]:
+    stocks = {}
+    for name, value in typed.items():
+        with at_key(f"stores.{name}"):
+            stocks[name] = read_store(value)
+            if stocks[name].usage and any(store == name and added for one in occasions for store, added in one.restock):
+                raise InputError(f'a number cannot be added to a usage die. Resupply it with {name} = "fill"')
+    return stocks
+
+
+def _supplies(setup: Setup, parts: Sequence[tuple[Rule, Rule]]) -> Stock:
+    """The dice of `[supplies]`, as rule files and tactics see them. A ruleset that keeps them holds them itself."""
+    if keeper := next((part for part, _ in parts if part.wiring().keeps == "supplies"), None):
+        chain = getattr(keeper, "chain", None)
+        return Stock(None, None, Fraction(0), chain and UsageStore(Chain(chain.links, chain.steps_on), ()))
+    if setup.supplies is None:
+        setup.notes.append("No supplies are listed as carried, so they never run out.")
+        return Stock(None, None, Fraction(0))
+    usage, each = parse_load(setup.supplies)
+    return usage_stock(UsageStore.read(replace(usage, dice=usage.dice * (len(setup.members) if each else 1))))
+
+
+def _with_roles(groups: tuple[Group, ...], roles: Mapping[Var, str]) -> tuple[Group, ...]:
+    """Each sheet says whether it is of the entries that rules and tactics name."""
+    names = [group.name for group in groups]
+    for var, where in sorted(roles.items()):
+        with at_key(where):
+            meant = match(entry_of(var) or "", [*names, "party", "each", "everyone", "someone", "weakest"], "character")
+        groups = tuple(one._replace(sheet=(*one.sheet, (var.name, one.name == meant))) for one in groups)
+    return groups
 
 
 def _read_party(tables: Sequence[Table], words: Words) -> tuple[Group, ...]:

@@ -1,7 +1,7 @@
 """Reads the way that the party goes: legs, their weather, and events."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -37,14 +37,22 @@ MAX_REPEATS = 20_000
 class Route:
     """The legs and events of a scenario, in order."""
 
-    def __init__(self, top: Top, stores: Mapping[str, Store], groups: Sequence[Group], words: Words) -> None:
+    def __init__(
+        self,
+        top: Top,
+        stores: Mapping[str, Store],
+        groups: Sequence[Group],
+        words: Words,
+        set_by_rules: Collection[str],
+    ) -> None:
+        """`set_by_rules` are the kinds of weather that a rule can bring."""
         self.top, self.stores, self.groups, self.words = top, stores, groups, words
         self.legs: list[Leg] = []
         self.occasions: list[Occasion] = []
         self._length = self._repeats = 0
         self.rations = {name: list(stores[name].ration) for name in STORES}  # all that were typed
         self.drawn = {name for name in STORES if stores[name].model_fields_set}
-        self.climate = Climate(words, top.conditions, top.weather)
+        self.climate = Climate(words, top.conditions, top.weather, set_by_rules)
         self.kinds_of_day = 0
         self._standing: set[str] = set()  # the journey's own keys that some leg leaves as they are
         self._usual: dict[str, tuple[Ration, ...]] = {}
@@ -165,15 +173,15 @@ class Route:
         for number, event in enumerate(table.events, 1):
             with at_key(f"events.{number}"):
                 self._add_event(event, len(self.legs), start, seconds)
-        weather = self.climate.days(self.climate.layer(where, table.conditions), table.weather, drawing)
+        weather, spells = self.climate.days(self.climate.layer(where, table.conditions), table.weather, drawing)
         self.kinds_of_day += len(weather)
         if self.kinds_of_day > MAX_SCENES:
             raise InputError(f"takes the legs past the limit of {MAX_SCENES:,} kinds of day in all")
         self._length += seconds
         scenes = tuple((_items(values, drawing), chance) for values, chance in weather)
-        self.legs.append(
-            Leg(table.name or f"leg {len(self.legs) + 1}", seconds, table.distance is not None, scenes, rations)
-        )
+        name, miles = table.name or f"leg {len(self.legs) + 1}", table.distance or Fraction(0)
+        pace = (table.pace or self.top.pace) if miles else None
+        self.legs.append(Leg(name, seconds, bool(miles), scenes, rations, tuple(spells), miles, pace or Fraction(0)))
 
     def _schedule(self, store: str, typed: list[str]) -> tuple[Ration, ...]:
         with at_key("ration"):
@@ -246,7 +254,9 @@ class Route:
         return tuple(times)
 
     def _restock(self, event: Resupply) -> list[tuple[str, Fraction | None]]:
-        added: list[tuple[str, Fraction | None]] = [(fold(name), Fraction(number)) for name, number in event.stores]
+        added: list[tuple[str, Fraction | None]] = [
+            (fold(name), None if number == "fill" else Fraction(number)) for name, number in event.stores
+        ]
         for name in RATIONED:
             if (text := getattr(event, name)) is not None:
                 with at_key(name):

@@ -9,15 +9,18 @@ from typing import Any
 
 from survsim.errors import InputError
 from survsim.notation.names import find, fold, letters, match
+from survsim.notation.own_units import using
 from survsim.rule.base import Rule
 from survsim.rule.fields import KeyedError, at_key, known_keys
 from survsim.rule.files import MAX_NESTING, read_shipped, read_toml
 from survsim.rule.listing import listing
+from survsim.rule.units import read_units
 from survsim.rules import catalog
 from survsim.scenario.keys import check_known
 from survsim.scenario.overrides import changed, leaves, spelling
 from survsim.scenario.resolve import resolve, top_level
 from survsim.scenario.tables import MAX_ENTRIES, MAX_VARIED, Table, Top
+from survsim.scenario.weather_files import with_weather
 from survsim.scenario.writing import as_toml, writable
 
 EXAMPLES = Path(__file__).parent / "examples"
@@ -37,6 +40,9 @@ class Scenario:
     def _read(self, data: Mapping[str, Any], path: Path | None, swapped_out: tuple[Rule, ...]) -> None:
         self.path, self._swapped_out = path, swapped_out
         with self._naming_file():
+            data = with_weather(data, path.parent if path else Path())
+            units = read_units(top_level({key: data[key] for key in data if find(key, ("format", "units"))}).units)
+        with self._naming_file(), using(units):
             top = top_level(data)
             with at_key("rules"):
                 tables = _rule_tables(top.rules, path and path.parent)
@@ -77,7 +83,7 @@ class Scenario:
     def set(self, changes: Mapping[str, Any]) -> "Scenario":
         """A changed copy. Keys are dotted, as in "water.carried" or "party.Drover.vigor"; None removes one."""
         data, swapped_out = self.data, ()
-        with self._naming_file():
+        with self._naming_file(), using(self.journey.units):
             # A rule's file is read in before its knobs are turned, and a rule of one's own once it is all there.
             for path, value in sorted(_each_once(changes), key=lambda change: not _names_a_file(change[0])):
                 before, data = data, changed(data, path, value)
@@ -93,7 +99,7 @@ class Scenario:
     def with_rules(self, *rules: "str | Rule | type[Rule]") -> "Scenario":
         """The same journey under other rules. A ruleset that the scenario already has keeps its knobs."""
         tables: Table = {}
-        with self._naming_file(), at_key("rules"):
+        with self._naming_file(), at_key("rules"), using(self.journey.units):
             for name, table in _listed_rules(list(rules)).items():
                 own = find(name, tuple(self.rules)) if table == {} else None
                 if table == {} and catalog.is_file(name):  # typed by the user, so from the current folder

@@ -11,12 +11,24 @@ from survsim.rule.written.model import RuleFile
 from survsim.rule.written.ruleset import WrittenRule
 from survsim.rules import catalog
 from survsim.scenario.route import STORES
-from survsim.scenario.tables import Character, Conditions, LegStore, LegTable, PackAnimal, Store, Timing, Top
+from survsim.scenario.tables import (
+    Character,
+    Conditions,
+    Drawing,
+    LegStore,
+    LegTable,
+    PackAnimal,
+    Store,
+    TacticTable,
+    Timing,
+    Top,
+)
 from survsim.scenario.words import event_kinds
 
 Schema = dict[str, Any]
 _DIALECT = {"$schema": GenerateJsonSchema.schema_dialect}
 _TEXT = {"type": "string"}
+_WEATHER_ODDS = {"chance": {"type": ["string", "number"]}, "next": {"type": ["string", "object"]}}
 
 
 class _AsTyped(GenerateJsonSchema):
@@ -99,7 +111,8 @@ def scenario_schema() -> Schema:
     tables = {
         "character": _keys(Character, *(one.sheet for one in words)),
         "conditions": conditions,
-        "weather": conditions | {"name": _TEXT, "chance": _keys(Timing)["chance"]},
+        "weather": conditions | dict.fromkeys(("name", "duration", "pace", "file"), _TEXT) | _WEATHER_ODDS,
+        "tactic": conditions | _keys(TacticTable) | dict.fromkeys(STORES, _table(_keys(Drawing))),
         "event": _keys(Timing, *(event for events in kinds.values() for event in events)),
         "leg": conditions | _keys(LegTable) | dict.fromkeys(STORES, _table(_keys(LegStore))),
     }
@@ -114,6 +127,7 @@ def scenario_schema() -> Schema:
         return {"propertyNames": {"enum": list(tables[name])}} | inner
 
     top = _keys(Top) | dict.fromkeys(STORES, _table(_keys(Store))) | _journey(lambda name: {"$ref": f"#/$defs/{name}"})
+    top["tactics"] = _one_or_more({"$ref": "#/$defs/tactic"})
     top["animals"] = _one_or_more(_table(_keys(PackAnimal)))
     top["variants"] = {
         "type": "object",
@@ -145,7 +159,7 @@ def _day(table: Callable[[str], Schema]) -> Schema:
     """The tables that stand both at the top and in a leg."""
     return {
         "conditions": table("conditions"),
-        "weather": _one_or_more(table("weather")),
+        "weather": {"anyOf": [_TEXT, _one_or_more(table("weather"))]},
         "events": _one_or_more(table("event")),
     }
 

@@ -3,17 +3,18 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from survsim.errors import InputError
 from survsim.notation.names import find
 from survsim.notation.time import YEAR
-from survsim.rule.fields import Chance, Duration, Fahrenheit, Fields, Miles, MilesADay, Pints, Pounds, number
+from survsim.rule.fields import Chance, Duration, Fahrenheit, Fields, Miles, MilesADay, Pints, Pounds
 
 FORMAT = 1
 MAX_CHARACTERS = 200
 MAX_DURATION = 10 * YEAR
 MAX_ENTRIES = 1000  # legs, events, variants, or changes made at once
+MAX_TACTICS = 30
 MAX_WEATHERS = 1000  # kinds of day on one leg
 MAX_SCENES = 10_000  # kinds of day, summed over the legs
 MAX_VARIED = 20_000  # entries and kinds of day, summed over the variants
@@ -68,9 +69,12 @@ class Top(Fields):
     water: Table = Field(default={})
     food: Table = Field(default={})
     supplies: Table = Field(default={})
-    stores: dict[str, Annotated[int, Field(ge=0, le=MAX_AMOUNT), BeforeValidator(number)]] = Field(
-        default={}, max_length=MAX_ENTRIES
+    stores: dict[str, Annotated[Any, WithJsonSchema({"type": ["integer", "string", "object"]})]] = Field(
+        default={}, max_length=MAX_ENTRIES, description='Counted things, and usage dice such as "Ud8".'
     )
+    units: dict[str, str] = Field(default={}, max_length=MAX_TACTICS, description='Such as watch = "4 hours".')
+    knobs: Table = Field(default={}, max_length=MAX_TACTICS, description="Named values for tactics.")
+    tactics: Annotated[list[Table], BeforeValidator(_listed), Field(max_length=MAX_TACTICS)] = Field(default=[])
     conditions: Table = Field(default={})
     weather: Tables = Field(default=[])
     legs: Tables = Field(default=[])
@@ -119,6 +123,34 @@ class Store(Drawing):
 
 class LegStore(Drawing):
     resupply: Typed | None = Field(default=None, description='A quantity or "fill", added as the leg begins.')
+
+
+class Counted(Fields):
+    carried: int = Field(ge=0, le=MAX_AMOUNT)
+
+
+class UsageTable(Fields):
+    """A store that is usage dice."""
+
+    carried: str
+    steps_on: Any = None
+    chain: Any = None
+
+
+class TacticTable(Fields):
+    """A tactic. Conditions may also stand directly in it."""
+
+    name: Name | None = None
+    who: str = Field("party", description='"party", or "each" or an entry\'s name to set their own ration.')
+    when: str | bool = Field(True, description='Judged each dawn, as in "water_left < 3 days".')
+    knobs: Table = Field(default={}, description="Named values for `when`.")
+    water: Table = Field(default={})
+    food: Table = Field(default={})
+    supplies: Table = Field(default={})
+    conditions: Table = Field(default={})
+    rules: Table = Field(default={}, description="A ruleset's own choices, such as wsg.boil.")
+    pace: Typed | None = Field(None, description='Such as "30 miles a day", "half" or "double".')
+    turn_back: bool = Field(False, description="The party goes home, for good.")
 
 
 class PackAnimal(Fields):

@@ -35,7 +35,8 @@ class Words:
     """The vocabulary of the rulesets in play. Keys that only others know are checked, set aside and remembered."""
 
     def __init__(self, rulesets: Iterable[Rule], others: Iterable[Rule]) -> None:
-        self.active = [rule.vocabulary() for rule in rulesets]
+        self._in_play = {rule.label: rule.vocabulary() for rule in rulesets}
+        self.active = list(self._in_play.values())
         self.others = {rule.label: rule.vocabulary() for rule in others}
         self.kinds = event_kinds(self.active)
         self.given: dict[str, str] = {}  # each shared field that was typed, and where
@@ -83,6 +84,12 @@ class Words:
         """Whether a ruleset in play or one that ships has this key."""
         models = [base, *(getattr(vocabulary, part) for vocabulary in (*self.active, *_shipped().values()))]
         return any(find(key, tuple(model.model_fields)) for model in models)
+
+    def labels(self) -> list[str]:
+        return [*self._in_play, *self._idle()]
+
+    def conditions_of(self, label: str) -> list[str]:
+        return list((self._idle() | self._in_play)[label].conditions.model_fields)
 
     def belongs_to_others(self, kind: str) -> bool:
         """Whether only the rulesets that were swapped out can use this kind of event."""

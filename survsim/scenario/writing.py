@@ -11,6 +11,7 @@ from survsim.scenario.journey import Journey
 from survsim.scenario.overrides import entries
 from survsim.scenario.resolve import Used
 from survsim.scenario.tables import Character, Conditions, LegTable, Table, Timing
+from survsim.scenario.weather import OWN_KEYS
 from survsim.scenario.words import Words
 
 
@@ -62,7 +63,7 @@ class _Sieve:
         if key := find("conditions", table):
             kept[key] = self._day(table[key])
         if key := find("weather", table):
-            kept[key] = [self._day(entry, "chance", "name") for entry in entries(table, key)]
+            kept[key] = [self._day(entry, *OWN_KEYS) for entry in entries(table, key)]
         if key := find("events", table):
             kept[key] = [event for typed in entries(table, key) if (event := self._event(typed))]
         return kept

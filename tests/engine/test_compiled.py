@@ -75,8 +75,8 @@ def test_arithmetic_is_exact_whatever_the_range(seed):
     chance = random.Random(seed)
     text, function = expression(chance, 2)
     scale, other_scale = (chance.choice([1, 20, 43, 11_000]) for _ in range(2))
-    start = {"a": f"(d6 - 3) * {scale}", "b": f"(d4 - 2) * {other_scale}", "sum": 0}
-    scenario = house("1 day", start=start, do=f"sum += {text} + a - b")
+    start = {"a": f"(d6 - 3) * {scale}", "b": f"(d4 - 2) * {other_scale}", "sum": -1}
+    scenario = house("1 day", start=start, do=f"sum += 1; sum += {text} + a - b")
     pairs = [(a * scale, b * other_scale) for a in range(-2, 4) for b in range(-1, 3)]
     counts = survsim.solve(scenario).counts()
     assert counts.get("sum", 0) == pytest.approx(

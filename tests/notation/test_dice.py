@@ -122,7 +122,7 @@ def test_changing_the_odds_does_not_spoil_the_cache():
     ("text", "message"),
     [
         ("d1!", "never ends"),
-        ("d7x", "cannot read"),
+        ("d7y", "cannot read"),
         ("1d", "cannot read"),
         ("", "cannot read"),
         ("d6²", "cannot read"),
@@ -134,7 +134,7 @@ def test_changing_the_odds_does_not_spoil_the_cache():
         ("500d20!kh250", "limit"),
         ("2d6kh3", "keep"),
         ("2d6dl2", "keep"),
-        ("d6!!", "too many marks"),
+        ("d6!x", "too many marks"),
         ("d6*d6", "plain number"),
         ("d6+" * 100 + "1", "too long"),
         (True, "expected dice"),

@@ -7,7 +7,7 @@ import pytest
 from survsim.errors import InputError
 from survsim.notation import names, quantities as q, time as t
 from survsim.notation.dice import parse_dice
-from survsim.notation.usage import STANDARD_CHAIN, UsageDice, mean_uses, parse_chain, parse_usage
+from survsim.notation.usage import Chain, Link, UsageDice, parse_chain, parse_usage
 
 LOW_2, LOW_3 = frozenset({1, 2}), frozenset({1, 2, 3})
 
@@ -131,6 +131,8 @@ READ = {
         "d12,d8,d4": (12, 8, 4),
         "Ud6 > Ud4 > gone": (6, 4),
         (12, "d8"): (12, 8),
+        "d8, d6, d6": (8, 6, 6),
+        "d8 on 1-2, d6 (1–3) -> d4": (Link(8, LOW_2), Link(6, LOW_3), 4),
     },
 }
 
@@ -164,7 +166,7 @@ REFUSED = {
     q.parse_target: {"hard": "cannot read", 1.5: "cannot read"},
     q.parse_faces: {"3-1": "upward", 0: "start at 1", "5+": "cannot read", (): "at least one", "1-99999999": "sides"},
     parse_usage: {"Ud8 + *d8": "mixes", "d8 + *d8": "mixes", "0*d4": "number", "999d4+2d4": "number", "d6+1": "cannot"},
-    parse_chain: {"d4, d6": "largest", "d6, d6": "largest", "2d6, d4": "cannot read", "": "cannot read"},
+    parse_chain: {"d4, d6": "largest", "2d6, d4": "cannot read", "": "cannot read"},
 }
 
 
@@ -223,9 +225,13 @@ def test_names():
 
 
 def test_mean_uses():
-    assert mean_uses(10, STANDARD_CHAIN, LOW_3) == F(28, 3)
+    def mean_uses(die, *chain):
+        return Chain(*chain).mean_uses(Chain(*chain).way_down([die]))[0]
+
+    assert mean_uses(10) == F(28, 3)
     assert mean_uses(2, (4, 2), LOW_3) == mean_uses(2, (4, 2), LOW_2) == 1
+    assert mean_uses(6, (8, Link(6, LOW_3), 6, 4), LOW_2) == 2 + 3 + 2
     with pytest.raises(InputError, match="not on the chain"):
-        mean_uses(7, STANDARD_CHAIN, LOW_3)
+        mean_uses(7)
     with pytest.raises(InputError, match="for ever"):
-        mean_uses(6, STANDARD_CHAIN, {6})
+        mean_uses(6, (6, 4), frozenset({6}))

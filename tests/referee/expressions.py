@@ -143,7 +143,7 @@ class Reader:
             return ("word", text[0])
         if not isinstance(text, str):
             return number(Fraction(str(text)) if isinstance(text, float) else text)
-        return self._tree(parse(text, "expression", ()))
+        return self._tree(parse(text, "expression", {}))
 
     def duration(self, text):
         for spelling in (text, f"1 {text}"):
@@ -157,7 +157,7 @@ class Reader:
         texts = [texts] if isinstance(texts, str) else texts
         actions = []
         for text in filter(str.strip, ";".join(texts).split(";")):
-            deed, condition = parse(text, "action", ()).children
+            deed, condition = parse(text, "action", {}).children
             actions.append(Action(self._deed(deed), self._tree(condition) if condition else ONE))
         return actions
 

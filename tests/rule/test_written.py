@@ -214,7 +214,7 @@ def test_a_counted_store_is_drawn_on():
         ('every = 6\ndo = "die"', "6 hours"),
         ('every = "1 round"\ndo = "die"', "differs by game"),
         ('do = "food += 2"', "expected a weight"),
-        ('do = "temperature += 1"', "cannot be changed"),
+        ('do = "today += 1"', "cannot be changed"),
         ('start.hp = 3\ndo = "hp -= 1"', "use `sheet`"),
         ('sheet = { hardy = true, hardi = true }\ndo = "die if hardy"', 'Did you mean "hardy"'),
         ('knobs.dc = 3\ndo = "die"', "nothing uses this knob"),

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from survsim.errors import InputError
-from survsim.rules.supply_dice.chain import Chain
+from survsim.rules.supply_dice.chain import Supplies
 from survsim.rules.supply_dice.packing import merge, repack, split
 
 
@@ -59,5 +59,5 @@ def test_the_closest_fit_against_every_handful():
         total = sum(count * worth for count, worth in zip(counts, thirds, strict=True))
         fewest[total] = min(fewest.get(total, 99), sum(counts))
     for room in range(71):
-        best, store = max(total for total in fewest if total <= room), Chain().fit(Fraction(room, 3))
-        assert (Chain().uses(store) * 3, sum(store)) == (best, fewest[best])
+        best, store = max(total for total in fewest if total <= room), Supplies().fit(Fraction(room, 3))
+        assert (Supplies().uses(store) * 3, sum(store)) == (best, fewest[best])

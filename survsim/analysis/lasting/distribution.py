@@ -20,13 +20,7 @@ from survsim.analysis.lasting.supplies import (
 from survsim.errors import InputError
 from survsim.notation.quantities import parse_chance, parse_faces, show_faces
 from survsim.notation.text import Typed
-from survsim.notation.usage import (
-    ONE_TO_THREE,
-    STANDARD_CHAIN,
-    UsageDice,
-    parse_chain,
-    parse_usage,
-)
+from survsim.notation.usage import Several as Several, UsageDice, parse_usage, read_chain
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,8 +31,6 @@ MAX_WANTED = 1_000
 _TIE = 1e-12
 # With no length given, a distribution is listed until less than this has yet to end.
 _UNLISTED = 1e-12
-
-Several = Typed | Iterable[Typed] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,9 +169,9 @@ def supply_lasts(
     """
     supply, users = parse_usage(text), _whole(users, "the number of users", 1, MAX_USERS)
     if remove_on is None:
-        faces, sizes = _usage_rule(supply.steps_on, steps_on, chain)
-        moves, unit = usage_moves(supply.dice, sizes, faces, users), "uses"
-        reading = usage_reading(supply, faces, sizes, told=steps_on is not None)
+        links = read_chain(supply.steps_on, steps_on, chain)
+        moves, unit = usage_moves(supply.dice, links, users), "uses"
+        reading = usage_reading(supply, links, told=steps_on is not None)
     elif steps_on is not None or chain is not None or supply.steps_on is not None:
         raise InputError(
             "dice either leave a pool or step down a chain, not both. For a pool, write plain dice like 5d6 "
@@ -195,13 +187,6 @@ def supply_lasts(
     return Lasting.of_chain({(0, 0): 1.0}, in_turns(moves, users), gone, name=str(supply), reading=reading, unit=unit)
 
 
-def _usage_rule(
-    spelled: frozenset[int] | None, steps_on: Several, chain: Several
-) -> tuple[frozenset[int], tuple[int, ...]]:
-    faces = (spelled or ONE_TO_THREE) if steps_on is None else parse_faces(steps_on)
-    return faces, STANDARD_CHAIN if chain is None else parse_chain(chain)
-
-
 def dice_that_last(n: int, chance: Typed = 0.9, steps_on: Several = None, chain: Several = None) -> list[Lasting]:
     """Supplies that last `n` uses at least that often, the fewest dice first.
 
@@ -212,12 +197,13 @@ def dice_that_last(n: int, chance: Typed = 0.9, steps_on: Several = None, chain:
     if not 0 < wanted < 1:
         raise InputError(f'the chance of lasting must be over 0% and under 100%, like 90%, not "{chance}".')
     wanted *= 1 - _TIE
-    faces, sizes = _usage_rule(None, steps_on, chain)
+    links = read_chain(None, steps_on, chain)
+    sizes = tuple(dict.fromkeys(links.sizes))
 
     def lasting(dice: tuple[int, ...]) -> Lasting:
-        return supply_lasts(UsageDice(dice), None if steps_on is None else faces, sizes)
+        return supply_lasts(UsageDice(dice), steps_on, chain)
 
-    alike = [(die,) * fewest_dice(stages([die], sizes, faces), n, wanted) for die in sizes]
+    alike = [(die,) * fewest_dice(stages([die], links), n, wanted) for die in sizes]
     topped_up = [(*alike[0][1:], die) for die in reversed(sizes)]
     enough = bisect_left(topped_up, True, hi=len(sizes) - 1, key=lambda d: lasting(d).chance_of_lasting(n) >= wanted)
     best: dict[int, Lasting] = {}

@@ -79,9 +79,9 @@ def _plan(source: str | Rule | type[Rule], changes: Mapping[str, Any]) -> tuple[
             f'"{label}" needs a party and a journey, so it has no length of its own. Run a scenario instead.'
         )
     plan = Plan(_with_own_events(journey), Tables(), alone=True)
-    if plan.reads_today or len(plan.weather_odds) > 1:
+    if plan.reads_today or plan.weather.is_rolled or journey.gauges:
         raise InputError(
-            f'"{label}" rests on the date or on rolled weather, and so needs a journey. Run a scenario instead.'
+            f'"{label}" rests on the date, the hour or rolled weather, and so needs a journey. Run a scenario instead.'
         )
     if any(not any(one.ending for side in file.program.standings.values() for one in side) for file in plan.files):
         raise InputError(f'"{label}" has no ending. Give it one, as in ends = {{ dead = "exhaustion >= 6" }}.')

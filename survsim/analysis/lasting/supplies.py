@@ -8,7 +8,7 @@ from itertools import accumulate, product
 
 from survsim.errors import InputError
 from survsim.notation.quantities import show_faces
-from survsim.notation.usage import STANDARD_CHAIN, UsageDice, chain_from, faces_on, mean_uses, show_chain
+from survsim.notation.usage import STANDARD_CHAIN, Chain, Link, UsageDice, faces_on, show_chain
 
 MAX_USERS = 100
 MAX_SIZE = 20_000_000
@@ -17,32 +17,28 @@ MAX_SIZE = 20_000_000
 Moves = Mapping[int, Sequence[tuple[float, int, int]]]
 
 
-def stages(dice: Sequence[int], chain: Sequence[int], steps_on: Collection[int]) -> list[float]:
-    """The chance of stepping down at each size that the dice go through, smallest die first."""
-    chances = {
-        die: [faces_on(sides, steps_on) / sides for sides in chain_from(die, chain)] for die in dict.fromkeys(dice)
-    }
-    return [chance for die in sorted(dice) for chance in chances[die]]
+def stages(dice: Sequence[int], chain: Chain) -> list[float]:
+    """The chance of stepping down at each size that the dice go through."""
+    places = chain.way_down(dice)
+    chances = {place: float(chain.step_chance(place)) for place in set(places)}
+    return [chances[place] for place in places]
 
 
-def usage_moves(dice: Sequence[int], chain: Sequence[int], steps_on: Collection[int], users: int) -> Moves:
-    counts = Counter(dice)
-    mean = sum(count * mean_uses(die, chain, steps_on) for die, count in counts.items())
-    moves = 2 * sum(count * len(chain_from(die, chain)) for die, count in counts.items())
-    _check_size(moves, float(mean), users)
-    return {
-        stage: [(chance, stage + 1, 1), (1 - chance, stage, 1)]
-        for stage, chance in enumerate(stages(dice, chain, steps_on))
-    }
+def usage_moves(dice: Sequence[int], chain: Chain, users: int) -> Moves:
+    places = chain.way_down(dice)
+    _check_size(2 * len(places), float(chain.mean_uses(places)[0]), users)
+    return {stage: [(chance, stage + 1, 1), (1 - chance, stage, 1)] for stage, chance in enumerate(stages(dice, chain))}
 
 
-def usage_reading(supply: UsageDice, faces: frozenset[int], chain: Sequence[int], told: bool) -> str:
+def usage_reading(supply: UsageDice, chain: Chain, told: bool) -> str:
     """How the question was read. `told` is whether the faces were given apart from the dice."""
-    several = len(supply.dice) > 1
+    several, faces = len(supply.dice) > 1, chain.steps_on
     reading = f"{supply}, {'one die at a time, smallest first; each ' if several else ''}"
+    if all(isinstance(link, Link) for link in chain.links):
+        return f"{reading}steps down along {show_chain(chain.links[chain.place_of(max(supply.dice)) :])}"
     reading += f"steps down on {show_faces(faces)}"
-    if chain != STANDARD_CHAIN:
-        reading += f" along {show_chain(chain_from(max(supply.dice), chain))}"
+    if chain.links != STANDARD_CHAIN:
+        reading += f" along {show_chain(chain.links[chain.place_of(max(supply.dice)) :])}"
     if supply.steps_on not in (None, faces):
         return f"{reading} as asked, in place of its usual {show_faces(supply.steps_on or ())}"
     if supply.steps_on is None and not told:

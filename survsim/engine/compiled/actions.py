@@ -2,14 +2,14 @@
 
 from fractions import Fraction
 
-from survsim.engine.compiled import ratios
+from survsim.engine.compiled import decks, ratios, usage
 from survsim.engine.compiled.code import ONE, ZERO, Value, fixed
 from survsim.engine.compiled.expressions import Expressions
 from survsim.engine.compiled.lines import Count, Line
 from survsim.engine.compiled.ratios import Ratio, exactly
 from survsim.engine.core.state import OWED
 from survsim.notation.time import YEAR
-from survsim.rule.dice import Change
+from survsim.rule.dice import Change, Rolled
 from survsim.rule.written.links import TRACK_HOMES
 from survsim.rule.written.names import BODY
 from survsim.rule.written.nodes import Var, named
@@ -28,9 +28,21 @@ class Actions:
 
     def take(self, action: Action, on: Value) -> None:
         name = action.target.name
-        if action.verb in ("add", "set"):
+        if action.of_usage:  # a die of their own, whoever sends the action
+            after = self.own.whole(action.amount, "floor", on, name)
+            slot = self.program.slot_of(action.target)
+            self.own.store(slot, self.code.choose(on, after, self.code.load(slot)), True, name)
+        elif action.verb in ("add", "set"):
             amount = self.amounts.whole(action.amount, "toward 0", on, name)
             self.change(action.target, amount, on, action.verb == "add", self.program.may_lower(action))
+        elif action.verb == "count":
+            self.code.result(Count(name), on)
+            self._tell("log", lambda: Rolled(name, None), on)
+        elif action.verb == "shuffle":
+            decks.shuffle(self.own, name, dict(self.program.script.decks)[name], on)
+            self._tell("log", lambda: Rolled(f"{name} is shuffled", None), on)
+        elif action.verb in ("use", "step"):
+            self._use(action.target, action.amount.value if action.verb == "step" else 0, on)
         elif action.verb == "stock":
             self._stock(action.target, self.amounts.number(action.amount, on, name), on)
         elif action.verb == "fill":
@@ -52,7 +64,7 @@ class Actions:
         if var in program.counted and (adds or counts):
             counted = code.multiply(amount, on)
             code.result(Count(var.name), counted)
-            self._tell("counts", lambda number: (var.name, number), code.compare("!=", counted, ZERO), counted)
+            self._tell("counts", lambda number: (var.name, number), code.nonzero(counted), counted)
         if var not in program.kept:
             return
         before = code.load(slot)
@@ -65,6 +77,8 @@ class Actions:
             after = code.lower(after, fixed(program.ceilings[var]))
         after = after if adds else code.choose(on, after, before)
         self.own.store(slot, after, program.is_of_member(var), var.name)
+        if var in program.netted:
+            code.result(Count(var.name), code.multiply(code.subtract(after, before), on))
         if may_lower and var.home == "character" and var.name in program.dies_at:
             harmed = program.slot("harmed", var.name)
             self.own.store(harmed, code.either(code.load(harmed), code.compare("<", after, before)), True)
@@ -75,7 +89,8 @@ class Actions:
 
     def _limit(self, var: Var, adds: bool, on: Value) -> Value | None:
         """Hit points and scores heal no higher than they started, unless `limits` says how high."""
-        limit = dict(self.program.script.side(self.of_party).limits).get(var)
+        script = self.program.script
+        limit = dict((*script.party.limits, *script.side(self.of_party).limits)).get(var)
         if limit is None and adds and var.home == "character" and var.name in BODY:
             limit = self.program.bound(named(Var("starting", var.name)))
         return None if limit is None else self.own.whole(limit, "floor", on)
@@ -85,7 +100,7 @@ class Actions:
         amount = ratios.extreme(
             code, ratios.extreme(code, amount, exactly(-MAX_AMOUNT), True), exactly(MAX_AMOUNT), False
         )
-        told = code.both(on, code.compare("!=", amount.top, ZERO))
+        told = code.both(on, code.nonzero(amount.top))
         if store:
             slot, before = self.program.slot_of(var), code.load(self.program.slot_of(var))
             units = ratios.rounded(code, ratios.multiplied(code, amount, exactly(store.unit)), "nearest", on)
@@ -93,6 +108,16 @@ class Actions:
             self.own.store(slot, after, False)
             amount, told = Ratio(code.subtract(after, before), fixed(store.unit)), code.compare("!=", after, before)
         self._tell("log", lambda *parts: Change("add", var.name, Fraction(*parts)), told, *amount)
+
+    def _use(self, var: Var, way: int, on: Value) -> None:
+        store, slot = self.program.setting.stores.get(var.name), self.program.slot_of(var)
+        if store and store.usage:
+            held = self.code.load(slot)
+            self.own.store(
+                slot, self.code.choose(on, usage.after(self.own, store.usage, held, way, on, var.name), held), False
+            )
+        else:
+            self._stock(var, exactly(-1), on)
 
     def _fill(self, var: Var, on: Value) -> None:
         code, slot = self.code, self.program.slot_of(var)
@@ -105,7 +130,7 @@ class Actions:
         if self.program.setting.by_distance:
             owed = code.add(code.load(OWED), code.multiply(seconds, on))
             self.own.store(OWED, code.lower(code.higher(owed, fixed(-LONGEST)), fixed(LONGEST)), False)
-            self._tell("delays", int, code.both(on, code.compare("!=", seconds, ZERO)), seconds)
+            self._tell("delays", int, code.both(on, code.nonzero(seconds)), seconds)
 
     def _tell(self, field: str, words: object, on: Value = ONE, *values: Value) -> None:
         if self.program.setting.logged:

@@ -12,7 +12,7 @@ from survsim.engine.compiled.ratios import Ratio
 from survsim.engine.core.state import JUDGED, NEVER, NOW, Slot
 from survsim.rule.events import Event
 from survsim.rule.written.declared import Happening
-from survsim.rule.written.nodes import ALWAYS, TRUTH, Node, Var, constant, named, names_in, replaced, walk
+from survsim.rule.written.nodes import ALWAYS, TRUTH, Node, Var, constant, joined, named, names_in, replaced, walk
 from survsim.rule.written.script import Action, Clause, Row, found_in
 
 IDLE, RUNNING, WAITING, STOPPED = map(fixed, range(4))  # it waits for its onset, and may be stopped in it
@@ -20,17 +20,17 @@ CHOSEN = Slot("locals", "chosen")  # those whom an event or an order befalls
 SENDING, BEGUN = Slot("locals", "sending"), Slot("locals", "begun")
 GOING, DUE, PASSED = (Var("engine", name) for name in ("going", "due", "passed"))
 
-Step = tuple[Action, ...]  # its last action may be "everyone" or "someone"
+Step = tuple[Action, ...]  # its last action may be one that others must act on
 
 
 class Stretch(NamedTuple):
     """Names one step of one act."""
 
-    act: str  # "tick", "onset", or "first tick" for one that follows the onset at once
+    act: str  # "tick", "onset", "call", or "first tick" for one that follows the onset at once
     number: int
 
 
-def steps_of(clause: Clause, act: str) -> list[Step]:
+def steps_of(program: Program, clause: Clause, act: str) -> list[Step]:
     """A character's action that asks about the whole party begins a step, so that it sees what they have just done."""
     steps: list[Step] = [()]
     for action in clause.onset if act == "onset" else (*_outcomes(clause), *clause.do):
@@ -38,7 +38,7 @@ def steps_of(clause: Clause, act: str) -> list[Step]:
         if steps[-1] and not clause.of_party and any(part.op == "poll" for part in parts):
             steps.append(())
         steps[-1] += (action,)
-        if action.passed_on:
+        if program.ends_a_step(action):
             steps.append(())
     return steps
 
@@ -47,7 +47,7 @@ def _outcomes(clause: Clause) -> list[Action]:
     """All that may come of the roll, each action under the condition on which it does."""
 
     def join(op: str, *nodes: Node) -> Node:
-        return reduce(lambda one, other: Node(op, TRUTH, (one, other)), nodes)
+        return joined(op, nodes)
 
     def within(row: Row, name: str) -> Node:
         value = named(Var("roll", name))
@@ -62,7 +62,10 @@ def _outcomes(clause: Clause) -> list[Action]:
     on = [within(row, "natural" if clause.has_target else "result") for row in clause.on]
     margin = [within(row, "margin") for row in clause.margin]
     passed = named(PASSED, TRUTH)
-    cases = [(holds, row.actions) for holds, row in zip(on, clause.on, strict=True)]
+    alike: dict[tuple[Action, ...], list[Node]] = {}
+    for holds, row in zip(on, clause.on, strict=True):
+        alike.setdefault(row.actions, []).append(holds)
+    cases = [(joined("or", some), actions) for actions, some in alike.items()]
     cases += [(join("and", unless(on), holds), row.actions) for holds, row in zip(margin, clause.margin, strict=True)]
     cases += [(join("and", unless(on + margin), passed), clause.success)]
     cases += [(join("and", unless(on + margin), unless([passed])), clause.failure)]
@@ -91,8 +94,10 @@ class PartCompiler:
         going = code.both(reads.held(GOING).top, able) if stretch.number else reads.held(GOING).top
         for action in actions:
             on = code.both(going, reads.truth(action.only_if, going))
-            if action.passed_on:
+            if self.program.ends_a_step(action):
                 code.store(SENDING, on, False)
+                if action.verb in ("add day", "set day"):
+                    code.result("amount", *reads.number(action.amount, on, action.target.name.lstrip("_")))
                 for index, node in enumerate(self.program.sent.get((self.number, stretch), ())):
                     reads.hold(Var("engine", (stretch, index)), reads.number(node, on))
             elif action.verb == "stop":
@@ -103,13 +108,19 @@ class PartCompiler:
             if action.verb == "end":
                 going = code.within(code.subtract(going, on), 0, 1)
         reads.hold(GOING, Ratio(going))
-        if is_last:
+        if is_last and stretch.act != "call":
             (self._start_clock if stretch.act == "onset" else self._wind_clock)(reads.held(DUE).top, going)
 
+    def answer(self) -> None:
+        """Who plays it, of those who are called."""
+        able = self.code.both(self.code.load(CHOSEN), self.reads.able(self.clause.of_party))
+        self.code.result("acted", self.code.both(able, self.reads.truth(self.clause.when, able)))
+
     def receive(self, stretch: Stretch, action: Action) -> None:
-        """What "everyone" or "someone" does."""
+        """What a receiver does."""
         code = self.code
         on = code.both(code.load(CHOSEN), self.reads.able(False))
+        on = code.both(on, self.reads.truth(action.only_if, on))
         amounts = Received(code, self.program, self.number, stretch, self.clause.of_party)
         Actions(self.reads, amounts, False).take(action, on)
         code.result("acted", on)
@@ -173,6 +184,8 @@ class PartCompiler:
             due = code.compare("==", code.load(self.phase), WAITING)
             code.store(self.phase, code.choose(due, RUNNING, code.load(self.phase)), self.of_member)
             code.store(BEGUN, due, False)
+        elif act == "call":
+            due = code.load(CHOSEN)
         else:
             due = code.compare("==", code.load(self.clock), code.load(NOW))
             due = code.both(due, code.load(BEGUN)) if act == "first tick" else due
@@ -183,6 +196,8 @@ class PartCompiler:
             reads.hold(PASSED, Ratio(thrown.passed))
             for name in ("natural", "result", "margin"):
                 reads.hold(Var("roll", name), getattr(thrown, name))
+            for var, answer in thrown.ways:
+                reads.hold(var, Ratio(answer))
 
     def _start_clock(self, due: Value, going: Value) -> None:
         begins = self.code.both(due, self.code.compare("==", self.code.load(self.phase), RUNNING))

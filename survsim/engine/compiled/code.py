@@ -164,6 +164,9 @@ class Code:
         """The last two."""
         return fixed(value.low & 3) if value.is_constant else self._apply(np.bitwise_and, value, fixed(3), 0, 3)
 
+    def nonzero(self, value: Value) -> Value:
+        return self.compare("!=", value, ZERO)
+
     def negated(self, mask: Value) -> Value:
         return self.subtract(ONE, mask)
 

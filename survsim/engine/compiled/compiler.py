@@ -5,7 +5,7 @@ from functools import cached_property, partial, reduce
 from operator import or_
 from typing import NamedTuple
 
-from survsim.engine.compiled import stages
+from survsim.engine.compiled import decks, stages
 from survsim.engine.compiled.acts import BEGUN, CHOSEN, SENDING, PartCompiler, Step, Stretch, steps_of
 from survsim.engine.compiled.code import ONE, Code
 from survsim.engine.compiled.expressions import Expressions
@@ -13,12 +13,12 @@ from survsim.engine.compiled.program import Program
 from survsim.engine.compiled.routine import Routine, Routines
 from survsim.engine.compiled.senses import Sense
 from survsim.engine.core.setting import Setting
-from survsim.engine.core.state import DEATH, NEVER, OWED, RUNG, Slot, State
+from survsim.engine.core.state import DEATH, NEVER, RUNG, Slot, State
 from survsim.engine.play.player import Footprint
 from survsim.rule.events import Event
 from survsim.rule.stages import Rung
 from survsim.rule.written.nodes import TRUTH
-from survsim.rule.written.script import Script
+from survsim.rule.written.script import Action, Script
 
 Build = Callable[[Code], None]
 
@@ -39,10 +39,11 @@ class Piece(NamedTuple):
 
 
 class Sending(NamedTuple):
-    """What follows a step that ends in "everyone" or "someone"."""
+    """What follows a step that ends in an action for others."""
 
-    to_everyone: bool
-    piece: Piece
+    action: Action
+    piece: Piece | None = None  # what receivers do, or which of those who are called will answer
+    called: int | None = None  # the clause
 
 
 class Compiled:
@@ -50,7 +51,7 @@ class Compiled:
         self.program, self.routines, self.label = Program(script, setting, alone), routines, script.label
         program, self.clauses = self.program, self.program.script.clauses
         self.sides = [of_party for of_party in (False, True) if program.has_stages(of_party)]
-        self.first_columns = self._declare()
+        self._declared = self._declare()
         self._footprints: list[Footprint] = []
         self.starts = {
             of_party: self._piece(("start", of_party), partial(stages.start, program=program, of_party=of_party))
@@ -60,10 +61,11 @@ class Compiled:
         self._judges: dict[tuple[bool, frozenset[int]], Piece] = {}
         self._conditions = {of_party: self._what_each_condition_reads(of_party) for of_party in self.sides}
         self.judges = {of_party: self.judge(of_party, None) for of_party in self.sides}
-        self.watches = [self._watch(number) for number in range(len(self.clauses))]
+        self.timed = [clause for clause in self.clauses if not clause.key]  # which come first
+        self.watches = [self._watch(number) for number in range(len(self.timed))]
         self.follows = {
             (number, any_begin): self._of_part(number, "follow", PartCompiler.follow, any_begin)
-            for number in range(len(self.clauses))
+            for number in range(len(self.timed))
             for any_begin in (False, True)
         }
         self.acts = {
@@ -71,6 +73,7 @@ class Compiled:
             for number, clause in enumerate(self.clauses)
             for act, has in (
                 ("tick", clause.acts),
+                ("call", clause.key),
                 ("onset", program.begins_with_an_act(clause)),
                 ("first tick", program.may_act_at_once(clause)),
             )
@@ -80,13 +83,22 @@ class Compiled:
         for number, clause in enumerate(self.clauses):
             for event in [clause.event()] if clause.event else []:
                 self.hearing(number, event)
-        self.first_columns |= {
-            program.slot("sensed", index, it): 0 for index in program.sensed.values() for it in ("top", "bottom")
-        }
-        self.senses: dict[Sense, list[tuple[int, bool]]] = {}
-        by_node = {sensed.node: Sense(program, routines, sensed.node) for sensed in program.sensed}
+
+    @cached_property
+    def first_columns(self) -> dict[Slot, int]:
+        sensed = (
+            self.program.slot("sensed", index, it) for index in self.program.sensed.values() for it in ("top", "bottom")
+        )
+        return self._declared | dict.fromkeys(sensed, 0)
+
+    @cached_property
+    def senses(self) -> dict[Sense, list[tuple[int, bool]]]:
+        """Each with the numbers of its columns, and whether they are judged."""
+        program, senses = self.program, dict[Sense, list[tuple[int, bool]]]()
+        by_node = {sensed.node: Sense(program, self.routines, sensed.node) for sensed in program.sensed}
         for sensed, index in program.sensed.items():
-            self.senses.setdefault(by_node[sensed.node], []).append((index, sensed.is_judged))
+            senses.setdefault(by_node[sensed.node], []).append((index, sensed.is_judged))
+        return senses
 
     @cached_property
     def uses(self) -> frozenset[Slot]:
@@ -109,7 +121,8 @@ class Compiled:
             piece.footprint for (number, _), piece in self._hearing.items() if not self.clauses[number].of_party
         )
         for (number, act), steps in self.acts.items():
-            for sending in (sending for _, sending in steps if sending and sending.to_everyone):
+            for sending in (sending for _, sending in steps if sending and sending.action.verb == "everyone"):
+                assert sending.piece
                 yield sending.piece.footprint | self.footprint(number, act)._replace(reaches_others=False)
 
     def _sendings(self) -> Iterator[Sending]:
@@ -136,9 +149,11 @@ class Compiled:
         ranges = {program.slot_of(var): 15 for var in program.kept if program.slot_of(var).field == "counters"}
         ranges |= {program.slot("harmed", name): 1 for name in program.dies_at}
         ranges |= dict.fromkeys(program.staged, 15)
+        for name, deck in program.script.decks:
+            ranges |= decks.columns(program, name, deck)
         for of_party in self.sides:
             ranges |= {program.slot(name, of_party): program.number(of_party, -1) for name in ("stage", "ending")}
-        for number, clause in enumerate(self.clauses):
+        for number, clause in enumerate(clause for clause in self.clauses if not clause.key):
             ranges[program.slot("phase", number)] = 3 if program.begins_with_an_act(clause) else 1
             ranges[program.slot("rolls", number)] = int(min(program.most_rolls[number], 15))
         for slot, most in (ranges | dict.fromkeys((CHOSEN, SENDING, BEGUN), 1)).items():
@@ -152,10 +167,8 @@ class Compiled:
     def _piece(self, key: Hashable, build: Build, purpose: str = "") -> Piece:
         """It is built once now, which finds what it senses and sends."""
         build(code := Code(self.routines))
-        is_shared = any(slot.field == "stores" or self.program.is_party_track(slot) for slot in code.writes)
-        footprint = Footprint(
-            frozenset(code.reads), frozenset(code.shares), frozenset(code.writes), is_shared or OWED in code.writes
-        )
+        is_shared = any(map(self.program.is_the_partys, code.writes))
+        footprint = Footprint(frozenset(code.reads), frozenset(code.shares), frozenset(code.writes), is_shared)
         self._footprints.append(footprint)
         return Piece(
             next(self.routines.keys),
@@ -207,14 +220,14 @@ class Compiled:
         return piece._replace(footprint=piece.footprint._replace(writes=frozenset(writes), reaches_others=of_party))
 
     def _act(self, number: int, act: str) -> list[tuple[Piece, Sending | None]]:
-        steps, pieces = steps_of(self.clauses[number], act), []
+        steps, pieces = steps_of(self.program, self.clauses[number], act), []
         needed = frozenset([BEGUN] if self.program.may_act_at_once(self.clauses[number]) else [])
         for index, actions in reversed(list(enumerate(steps))):
             stretch = Stretch(act, index)
             sending = self._sending(number, stretch, actions)
             piece = self._of_part(number, stretch, PartCompiler.step, stretch, actions, index == len(steps) - 1)
             if sending:
-                needed |= sending.piece.takes | {SENDING}
+                needed |= {SENDING, *(sending.piece.takes if sending.piece else ())} - {CHOSEN}
                 piece = piece._replace(footprint=piece.footprint._replace(reaches_others=True))
             pieces.append((piece._replace(leaves=needed), sending))
             needed |= piece.takes
@@ -227,7 +240,7 @@ class Compiled:
     def reactions(self) -> Iterator[tuple[Footprint, Footprint]]:
         """What is judged after every act, with all that may follow from it."""
         yield from ((piece.footprint, Footprint()) for piece in self.judges.values())
-        for number, (piece, clause) in enumerate(zip(self.watches, self.clauses, strict=True)):
+        for number, (piece, clause) in enumerate(zip(self.watches, self.timed, strict=True)):
             yield (
                 piece.footprint,
                 self.footprint(number, "onset", "first tick")
@@ -235,8 +248,14 @@ class Compiled:
             )
 
     def _sending(self, number: int, stretch: Stretch, actions: Step) -> Sending | None:
-        if not actions or not (passed_on := actions[-1].passed_on):
+        if not actions or not self.program.ends_a_step(action := actions[-1]):
             return None
-        piece = self._of_part(number, ("receive", stretch), PartCompiler.receive, stretch, passed_on)
-        to_everyone = actions[-1].verb == "everyone"
-        return Sending(to_everyone, piece._replace(has_one_roller=not to_everyone))
+        if action.verb == "weakest":
+            self._footprints.append(Footprint(shares=frozenset([Slot("tracks", "hp")])))
+        if action.calls:
+            called = self.program.called[action.calls]
+            return Sending(action, self._of_part(called, "answer", PartCompiler.answer), called)
+        if not action.passed_on:
+            return Sending(action)
+        piece = self._of_part(number, ("receive", stretch), PartCompiler.receive, stretch, action.passed_on)
+        return Sending(action, piece._replace(has_one_roller=action.verb != "everyone"))

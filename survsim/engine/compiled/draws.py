@@ -1,14 +1,17 @@
 """The dice of an expression as single draws: whatever can be worked out before the run is one table of odds."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from survsim.engine.compiled.program import Program
+from survsim.engine.core.arrays import Array
+from survsim.engine.core.lookup import Growing, Numbered
 from survsim.engine.core.odds import Odds
 from survsim.rule.written.nodes import Node, evaluate, operate
+from survsim.rule.written.single_dice import Like, Way, readings
 from survsim.rule.written.spread import Spread, kept_of_two, spread
 
 MOST = 2**31 - 2
@@ -62,3 +65,24 @@ def pool_draw(node: Node, edge: int | None) -> Throw:
 
 def _as_spread(value: Any) -> Spread:
     return value if isinstance(value, Spread) else spread(str(value), {value: 1.0})
+
+
+class Joint:
+    """A roll that is read in several ways. A draw numbers a set of answers, by each term's dice and sides."""
+
+    def __init__(self, handfuls: Sequence[tuple[int, Node]], ways: tuple[Way, ...]) -> None:
+        self._handfuls, self._ways = handfuls, ways
+        self._numbers = Numbered((0,) * len(ways))
+        self._answers = [Growing() for _ in ways]
+        self.odds = Odds(self._chances, True)
+
+    def answer(self, place: int, numbers: Array) -> Array:
+        """To one of its ways."""
+        column = self._answers[place]
+        column += [answers[place] for answers in self._numbers.values[len(column) :]]
+        return column.at(numbers)
+
+    def _chances(self, *sizes: int) -> dict[int, float]:
+        terms = zip(self._handfuls, sizes[::2], sizes[1::2], strict=True)
+        like = tuple(Like(sign, dice, sides, node.value) for (sign, node), dice, sides in terms)
+        return {self._numbers(answers): chance for answers, chance in readings(like, self._ways).items()}

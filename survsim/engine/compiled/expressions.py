@@ -3,15 +3,15 @@
 from collections.abc import Hashable
 from functools import reduce
 
-from survsim.engine.compiled import ratios
+from survsim.engine.compiled import decks, ratios, usage
 from survsim.engine.compiled.code import ONE, ZERO, Code, Value, fixed
 from survsim.engine.compiled.program import DOWN, ROLLS, SHEET, Program, Sensed
 from survsim.engine.compiled.ratios import Ratio, exactly
 from survsim.engine.compiled.rolls import Rolls
 from survsim.engine.core import polls
 from survsim.engine.core.arrays import fitting
-from survsim.engine.core.codes import ARRIVED
-from survsim.engine.core.state import DEATH, RUNG, SCENE, TODAY, Slot
+from survsim.engine.core.codes import ARRIVED, MILE
+from survsim.engine.core.state import DEATH, RUNG, SCENE, TODAY, Slot, gauge
 from survsim.rule.stages import Rung
 from survsim.rule.written.links import TRACK_HOMES
 from survsim.rule.written.nodes import COMPARISONS, Node, Var, is_closed, is_rolled, names_in
@@ -29,6 +29,11 @@ class Expressions:
 
     def number(self, node: Node, on: Value, label: str = "") -> Ratio:
         code = self.code
+        if node.op == "draw":
+            return Ratio(decks.draw(self, node.args[0].value.name, node.value, on))
+        if node.op in ("used", "stepped"):
+            way = node.args[1].value if node.op == "stepped" else 0
+            return Ratio(usage.after(self, node.value, self.number(node.args[0], on).top, way, on, label))
         if is_rolled(node) and (rolled := self.rolls.amount(node, on, label)) is not None:
             return rolled
         if node.op == "value":
@@ -63,13 +68,24 @@ class Expressions:
             return Ratio(code.load(SHEETS))
         if var == ROLLS:
             return Ratio(self.read(program.slot("rolls", self.clause), True))
+        if var.home == "rolls":
+            return Ratio(self.read(program.slot("rolls", var.name), not program.script.clauses[var.name].of_party))
+        if var.home == "deck":
+            return Ratio(decks.left(self, var.name, dict(program.script.decks)[var.name]))
+        if var.home == "stage":
+            return Ratio(self.read(gauge(var), False))
+        if var.home == "gauge":
+            unit = (
+                program.setting.unit(var.name.split()[0]) if " " in var.name else MILE if "distance" in var.name else 1
+            )
+            return Ratio(self.read(gauge(var.name, self.is_judged), False), fixed(unit))
         if var.home in ("roll", "engine"):
             return self.held(var)
         if var.home == "headcount":
             return Ratio(self._over_party("total", ONE, var.name == "standing"))
         own = self.read(program.slot_of(var), program.is_of_member(var))
         if var.home == "store":
-            return Ratio(own, fixed(program.setting.stores[var.name].unit))
+            return Ratio(own, fixed(program.setting.unit(var.name)))
         staged = program.links.staged.get(var.name, ()) if var.home in TRACK_HOMES else ()
         return Ratio(reduce(code.add, (code.load(Slot("staged", (var.name, it)), self._in_poll) for it in staged), own))
 
@@ -90,7 +106,7 @@ class Expressions:
         if of_party:
             rung = code.computed(polls.lowest, 0, Rung.DEAD, code.column(rung), code.constant(0))
         able = code.compare("!=", rung, fixed(Rung.DEAD))
-        if program.setting.by_distance:
+        if program.setting.journey.can_arrive:
             able = code.both(able, code.compare("!=", code.load(SCENE), fixed(ARRIVED)))
         if program.can_end_alive(of_party):
             last_stage = program.number(of_party, len(program.script.side(of_party).levels))

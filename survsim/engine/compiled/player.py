@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator, Sequence, Set
 from functools import reduce
 from typing import Any
 
+import numpy as np
+
 from survsim.engine.compiled.acts import CHOSEN, SENDING, WAITING
 from survsim.engine.compiled.compiler import Compiled, Piece, Sending
 from survsim.engine.compiled.lines import report
@@ -15,9 +17,11 @@ from survsim.engine.play.blame import blaming
 from survsim.engine.play.order import Order
 from survsim.engine.play.player import Footprint, Player
 from survsim.engine.play.rules import Rules
+from survsim.engine.play.victims import pick_out
 from survsim.notation.time import HOUR
-from survsim.rule.events import Event
+from survsim.rule.events import Event, Stepped
 from survsim.rule.written.bounds import span
+from survsim.rule.written.script import Action
 
 QUICK = 4 * HOUR  # an interval so short that it pays to pack those whose clock runs
 PARTY = range(0)
@@ -57,7 +61,7 @@ class FilePlayer(Player):
         self._judges = {of_party: Stale(piece.footprint, of_party) for of_party, piece in compiled.judges.items()}
         self._watches = [
             Stale(piece.footprint, clause.of_party, self._also_stops(number))
-            for number, (piece, clause) in enumerate(zip(compiled.watches, compiled.clauses, strict=True))
+            for number, (piece, clause) in enumerate(zip(compiled.watches, compiled.timed, strict=True))
         ]
         self._stale = [*self._judges.values(), *self._watches]
         self._clocks = {number: self.program.clock(number) for number, act in compiled.acts if act == "tick"}
@@ -145,7 +149,7 @@ class FilePlayer(Player):
                     has_changed = True
         return has_changed
 
-    def watch(self) -> None:
+    def watch(self) -> bool:
         rules = self.rules
         for number, stale in enumerate(self._watches) if rules.has_set_out else ():
             clause = self.compiled.clauses[number]
@@ -154,6 +158,7 @@ class FilePlayer(Player):
                 ((_, (changed, holds)),) = self._run(self.compiled.watches[number], members, tells=False)
                 if changed.view(bool).any():
                     self._follow(number, members, bool((changed & holds).any()))
+        return any(stale.members for stale in self._judges.values())
 
     def _follow(self, number: int, members: range, any_begin: bool) -> None:
         piece = self.compiled.follows[number, any_begin]
@@ -162,6 +167,8 @@ class FilePlayer(Player):
             self._run(piece, some, tells=False)
         if any_begin and (number, "onset") in self.compiled.acts:
             self._waiting.add(number)
+        for stale in self._judges.values():
+            stale.note([self.program.slot("rolls", number)], self._only(members))
         if number in self._clocks:
             self.state[self._clocks[number]] = narrowed(self.state[self._clocks[number]])
 
@@ -211,36 +218,77 @@ class FilePlayer(Player):
         clause, rules = self.compiled.clauses[number], self.rules
         done: frozenset[Slot] = frozenset()  # and not yet judged in every party
         for piece, sending in self.compiled.acts[number, act]:
-            self._run(piece, members, tells=False)
+            results = self._run(piece, members, tells=False)
             done |= piece.footprint.writes
             if sending and self.state[SENDING].view(bool).any():
-                self._send(sending, clause.cause, done & self.order.judged)
+                if sending.piece:
+                    self._send(sending, members, clause.cause, done & self.order.judged)
+                else:
+                    self._ask_of_others(sending.action, members, results)
         rules.last_act = (None if clause.of_party else self.label, clause.cause)
         rules.changed_by_file(done, self._only(members))
         rules.judge()
 
-    def _send(self, sending: Sending, cause: str, unjudged: frozenset[Slot]) -> None:
+    def _send(self, sending: Sending, senders: range, cause: str, unjudged: frozenset[Slot]) -> None:
         """What the sender has changed so far is judged only in the parties where a receiver acts."""
-        crowd, state, piece = self.crowd, self.state, sending.piece
-        if sending.to_everyone:
-            state[CHOSEN] = state[SENDING]
-        else:
-            crowd.choose_one(CHOSEN, both(crowd.alive(), state[SENDING]), self.rules.stream(piece.purpose))
-        in_turn = sending.to_everyone and (bool(unjudged) or self.order.is_in_turn(piece.footprint))
-        in_turn = in_turn or piece.footprint.reaches_others  # what is the party's is written for one member at a time
+        crowd, state, (action, piece, called) = self.crowd, self.state, sending
+        assert piece
+        self._choose(action.verb, piece.purpose)
         state[_EARLIER_JUDGED] = state[JUDGED]
-        for members in self._turns(False, in_turn or (crowd.splits and piece.may_roll)):
+        for members in self._receivers(sending, senders, bool(unjudged)):
             acted = next(columns[0] for what, columns in self._run(piece, members, tells=False) if what == "acted")
             if unjudged:
                 state[JUDGED] = anyone(acted)
                 self.compiled.routines.hold(JUDGED, 0, 1)
-            self.rules.last_act = (self.label, cause)
             self.rules.changed_by_file(unjudged)
-            self.rules.changed_by_file(piece.footprint.writes, self._only(members))
-            self.rules.judge()
+            if called is None:
+                self.rules.last_act = (self.label, cause)
+                self.rules.changed_by_file(piece.footprint.writes, self._only(members))
+                self.rules.judge()
+            elif acted.any():
+                with state.frame():
+                    state[CHOSEN] = acted
+                    self._act(called, "call", members)
             crowd.merge()
         state[JUDGED] = state.locals.pop(_EARLIER_JUDGED.key)
         del state.locals[CHOSEN.key]
+
+    def _choose(self, verb: str, purpose: str) -> None:
+        crowd, state = self.crowd, self.state
+        among, hit_points = both(crowd.alive(), state[SENDING]), state.tracks.get("hp")
+        if verb == "weakest":
+            on_sheets = self.rules.setting.by_member([sheet["hp"] for sheet in self.rules.setting.links.sheets])
+            ranks = -(on_sheets if hit_points is None else hit_points).astype(np.int64)
+            pick_out(crowd, CHOSEN, among, uniform(1), self.rules.stream(purpose), ranks)
+        elif verb == "someone":
+            crowd.choose_one(CHOSEN, among, self.rules.stream(purpose))
+        else:
+            state[CHOSEN] = state[SENDING]
+
+    def _receivers(self, sending: Sending, senders: range, is_unjudged: bool) -> list[range]:
+        action, piece, called = sending
+        assert piece
+        to_everyone = action.verb == "everyone"
+        if called is not None and (self.compiled.clauses[called].of_party or action.verb == "the same"):
+            return [PARTY if self.compiled.clauses[called].of_party else senders]
+        if called is not None:
+            return self._turns(False, (to_everyone and is_unjudged) or self._is_in_turn(called, "call"))
+        in_turn = to_everyone and (is_unjudged or self.order.is_in_turn(piece.footprint))
+        # What is the party's is written for one member at a time.
+        return self._turns(False, in_turn or piece.footprint.reaches_others or (self.crowd.splits and piece.may_roll))
+
+    def _ask_of_others(self, action: Action, members: range, results: list[tuple[Any, list[Array]]]) -> None:
+        """Of the journey, or of the rule that keeps a store."""
+        state, where = self.state, self.state[SENDING].view(bool)
+        if action.verb == "turn back":
+            self.rules.leader.turn_back(where)
+        elif action.verb in ("add day", "set day"):
+            self.rules.leader.change_day(where, action, *next(found for what, found in results if what == "amount"))
+        else:
+            way = {"use": 0, "step": action.amount.value, "fill": None}[action.verb]
+            state[CHOSEN] = both(where, np.isin(range(self.crowd.size), members or range(self.crowd.size))[:, None])
+            self.rules.deliver([Stepped(store=action.target.name, way=way)], SENDING, CHOSEN)
+            del state.locals[CHOSEN.key]
 
     def _run(self, piece: Piece, members: range, tells: bool = True) -> list[tuple[Any, list[Array]]]:
         """`tells` the other rules what it has changed."""
@@ -305,9 +353,13 @@ class FilePlayer(Player):
         if False in self._standings:
             self._standings[False].leave(flat, times)
 
-    def endings(self) -> Iterator[tuple[str | None, Array]]:
+    def endings(self) -> Iterator[tuple[str | None, bool, Array]]:
         for standings in self._standings.values():
             yield from standings.endings()
+
+    def at_stage(self, name: str) -> Iterator[Array]:
+        for standings in self._standings.values():
+            yield from standings.at_stage(name)
 
 
 def _is_stopped(clock: Array) -> bool:

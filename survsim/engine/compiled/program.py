@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -29,7 +30,19 @@ from survsim.rule.written.nodes import (
     names_in,
     walk,
 )
-from survsim.rule.written.script import DEAD, Action, Clause, Script, found_in, is_death, names_used, rewritten, targets
+from survsim.rule.written.script import (
+    DEAD,
+    RECEIVERS,
+    Action,
+    Clause,
+    Script,
+    found_in,
+    is_death,
+    names_used,
+    reported,
+    rewritten,
+    targets,
+)
 
 ROLLS, DOWN, STANDING = Var("roll", "rolls"), Var("character", "down"), Var("headcount", "standing")
 SHEET = Var("engine", "sheet")
@@ -55,13 +68,14 @@ class Program:
         """`alone` is for `lasts`, which gives the spread of each counter."""
         self.setting, self.links, self.label, self.alone = setting, setting.links, script.label, alone
         self.spans = self.links.spans(script.label)
-        self._days = [dict(scene) for leg in setting.journey.legs for scene, _ in leg.weather]
+        self._days = list(map(dict, setting.journey.days))
         self.script: Script = rewritten(script._replace(clauses=tuple(map(self._resting, script.clauses))), self.bound)
         # Found as it is first compiled.
         self.sensed: dict[Sensed, int] = {}
         self.sent: dict[Hashable, list[Node]] = {}  # by "everyone" or "someone": what is read as it is sent
         self.draws: dict[Hashable, Any] = {}
         self._find_what_is_kept(script)
+        self.called = {clause.key: number for number, clause in enumerate(script.clauses) if clause.key}
         self.dies_at = {
             name: floor
             for name, floor in self.links.dies_at.items()
@@ -87,8 +101,15 @@ class Program:
             return var.name not in self.links.of_party
         return var.home in ("counter", "starting", "issue") or var == SHEET
 
-    def is_party_track(self, slot: Slot) -> bool:
-        return slot.field == "tracks" and slot.key in self.links.of_party
+    def is_the_partys(self, slot: Slot) -> bool:
+        if slot.field == "counters":
+            return slot.key[1] in ("party counter", "deck")  # type: ignore[index]
+        return slot.field in ("stores", "owed") or (slot.field == "tracks" and slot.key in self.links.of_party)
+
+    def ends_a_step(self, action: Action) -> bool:
+        """Whether others must act on it: receivers, the journey, or the rule that keeps a store."""
+        is_kept = action.target.home == "store" and action.target.name in self.setting.kept
+        return is_kept or action.verb in (*RECEIVERS, "add day", "set day", "turn back")
 
     def is_steady(self, var: Var) -> bool:
         """Whether it changes only with the day."""
@@ -97,7 +118,10 @@ class Program:
         return var.home in ("starting", "issue", "day")
 
     def is_steady_node(self, node: Node) -> bool:
-        return all(part.op != "poll" and (part.op != "name" or self.is_steady(part.value)) for part in walk(node))
+        return all(
+            part.op not in ("poll", "used", "stepped") and (part.op != "name" or self.is_steady(part.value))
+            for part in walk(node)
+        )
 
     def is_signed(self, var: Var) -> bool:
         if var.home in COUNTER_HOMES:
@@ -191,43 +215,52 @@ class Program:
         is_plain = all(arg.op == "value" and arg.value not in (math.inf, -math.inf) for arg in node.args)
         return (
             apply(node.op, node.kind, *node.args, value=node.value)
-            if is_plain and is_safe and node.op != "poll"
+            if is_plain and is_safe and node.op not in ("poll", "used", "stepped")
             else node
         )
 
     def _values(self, var: Var) -> set[Any]:
         """All that it can be, if that is known."""
         if var.home == "store":
-            return set() if var.name in self.setting.stores else {math.inf}
+            return set() if var.name in (*self.setting.stores, *self.setting.kept) else {math.inf}
+        if var.home == "worth" and (usage := self.setting.journey.stores[var.name[0]].usage):
+            return {Fraction(usage.worth(var.name[1]), usage.unit)}
         if var == Var("day", "party_size"):
             return {self.setting.party_size}
-        if not self.is_steady(var) or var.home == "issue" or var.name == "today":
+        if not self.is_steady(var) or var.home == "issue" or var.name in ("today", *self.links.changed_days):
             return set()
         return {table.get(var.name) or 0 for table in (self._days if var.home == "day" else self.links.sheets)}
 
     def _find_what_is_kept(self, script: Script) -> None:
-        """A counter that nothing reads is only counted. One that only rises stops where it no longer matters."""
+        """One that only rises and is never read is only counted. One that is read stops where it no longer matters."""
         used, actions = names_used(script), list(found_in(script, Action))
         limited = {var for var, _ in (*script.each.limits, *script.party.limits)}
         counters = [var for var, _ in (*script.each.start, *script.party.start)]
         by_events = {name for clause in script.clauses if clause.event for name in clause.event.model_fields}
         reset = {*targets(script, "set"), *limited, *(var for var in counters if var.name in by_events and var in used)}
         falls = {one.target for one in actions if one.verb == "add" and self.may_lower(one)}
-        self.counted = {
-            var for var in counters if var not in reset and (var not in used or (self.alone and var not in falls))
-        }
+        asked = [var for var in counters if var.name in self.setting.journey.followed]
+        shown = set(counters if self.alone else [*reported(script), *asked])
+        self.counted = shown - reset - falls  # by what is added
+        self.netted = set() if self.alone else shown - self.counted  # by how far it moves
         self.kept = {var for var in counters if var in used or var not in self.counted}
         for var in targets(script, "add", "set"):
             if var.home in TRACK_HOMES:
                 is_read = var in used or var in limited or var.name in self.links.dies_at
                 (self.counted if self.alone and not is_read else self.kept).add(var)
-        uses = _uses(script)
+        uses, sides = _uses(script), list(found_in((script.each, script.party), Node))
         self.ceilings = {
             var: int(most)
             for var in counters
-            if var in used - limited - falls and (most := ceiling(var, uses, self.spans)) < math.inf
+            if var in used - limited - falls - self.netted and (most := ceiling(var, uses, self.spans)) < math.inf
         }
-        self.most_rolls = [min(ceiling(ROLLS, _uses(clause), self.spans), 2**31 - 1) for clause in script.clauses]
+        self.most_rolls = [
+            min(
+                max(ceiling(ROLLS, _uses(clause), self.spans), ceiling(Var("rolls", number), sides, self.spans)),
+                2**31 - 1,
+            )
+            for number, clause in enumerate(script.clauses)
+        ]
 
     def _standings(self, of_party: bool) -> list[Standing]:
         side = self.script.side(of_party)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from survsim.engine.compiled import ratios
 from survsim.engine.compiled.code import ONE, ZERO, Code, Value, fixed
-from survsim.engine.compiled.draws import MOST, Throw, fixed_draw, pool_draw
+from survsim.engine.compiled.draws import MOST, Joint, Throw, fixed_draw, pool_draw
 from survsim.engine.compiled.lines import Line
 from survsim.engine.compiled.program import SHEET, Program
 from survsim.engine.compiled.ratios import Ratio, exactly
@@ -15,6 +15,7 @@ from survsim.rule.dice import Rolled
 from survsim.rule.written.nodes import OVER, TRUTH, UNDER, Node, Var, is_closed, is_rolled, named, summed, terms
 from survsim.rule.written.saves import Terms, natural_and_rest
 from survsim.rule.written.script import Clause, names_used
+from survsim.rule.written.single_dice import handfuls_of, shown_way
 
 _POOLS = ("dice", "hits", "successes")
 _DEEPEST = 64  # explosions in a row that the odds of a die follow
@@ -29,6 +30,7 @@ class Thrown(NamedTuple):
     natural: Ratio = Ratio(ZERO)
     result: Ratio = Ratio(ZERO)
     margin: Ratio = Ratio(ZERO)
+    ways: tuple[tuple[Var, Value], ...] = ()  # what its single dice show
 
 
 class Rolls:
@@ -60,12 +62,47 @@ class Rolls:
             return Thrown(passed)
         dice = roll.args[0] if clause.has_target else roll
         tells_apart = Var("roll", "natural") in names_used(clause) or bool(clause.on and clause.has_target)
-        natural, result = self._total(dice, tells_apart, on, label, edge)
+        if clause.ways_read:
+            natural, result, ways = self._read_in_ways(clause, dice, on)
+        else:
+            (natural, result), ways = self._total(dice, tells_apart, on, label, edge), ()
         if not clause.has_target:
-            return Thrown(ONE, natural, result)
+            return Thrown(ONE, natural, result, ways=ways)
         lead = ratios.added(code, result, self._number(roll.args[1], on, "target"), -1)
         margin = lead if roll.op in OVER else Ratio(code.subtract(ZERO, lead.top), lead.bottom)
-        return Thrown(code.compare(roll.op, lead.top, ZERO), natural, result, margin)
+        return Thrown(code.compare(roll.op, lead.top, ZERO), natural, result, margin, ways)
+
+    def _read_in_ways(
+        self, clause: Clause, dice: Node, on: Value
+    ) -> tuple[Ratio, Ratio, tuple[tuple[Var, Value], ...]]:
+        """One draw settles all that is asked of it. Its natural roll is the total of its dice."""
+        code, handfuls, asked = self.code, handfuls_of(clause), clause.ways_read
+        needs_total = clause.has_target or clause.on or self.program.setting.logged
+        needs_total = needs_total or not names_used(clause).isdisjoint({Var("roll", "result"), Var("roll", "natural")})
+        ways = (*(var.name for var in asked), *["total"] * bool(needs_total))
+        key = (tuple(handfuls), ways)
+        joint = self.program.draws[key] = self.program.draws.get(key) or Joint(handfuls, ways)
+        sizes = [self._pool(node, on) for _, node in handfuls]
+        number = code.thrown("roll", MOST, joint.odds, on, *(value for size in sizes for value in size))
+        dice_in_all, sides = sum(size[0].high for size in sizes), max(size[1].high for size in sizes)
+        answers = []
+        for place, way in enumerate(ways):
+            high = {"total": dice_in_all * sides, "doubles": 1}.get(way, sides if isinstance(way, str) else dice_in_all)
+            low = -high if way == "total" else 0
+            answers.append(
+                code.computed(Joint.answer, low, high, code.constant(joint), code.constant(place), code.column(number))
+            )
+
+        def words(*values: int) -> Rolled:
+            return Rolled(clause.name, f"{values[-1]} ({', '.join(map(shown_way, ways[:-1], values))})")
+
+        self._tell(words, on, *answers)
+        natural, plus = Ratio(answers[-1]), summed(_rolled_and_rest(terms(dice))[1])
+        return (
+            natural,
+            ratios.added(code, natural, self._number(plus, on, "")),
+            tuple(zip(asked, answers, strict=False)),
+        )
 
     def _edge(self, clause: Clause, on: Value) -> Edge:
         assert clause.roll
@@ -89,7 +126,7 @@ class Rolls:
         if not is_rolled(plus) and (found := self._draw(summed(dice), on, edge)):
             return once(on, self._rolled(*found, on, label))
         edge = fixed(edge) if isinstance(edge, int) else edge
-        one, other = once(on), once(code.both(on, code.compare("!=", edge, ZERO)))
+        one, other = once(on), once(code.both(on, code.nonzero(edge)))
         by_natural, by_total = (
             ratios.added(code, second, first, -1).top for first, second in zip(one, other, strict=True)
         )

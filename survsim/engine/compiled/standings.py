@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from survsim.engine.compiled.program import Program
-from survsim.engine.core.arrays import Array, fitting, rare, widened
+from survsim.engine.core.arrays import Array, both, fitting, rare, widened
 from survsim.engine.core.state import DEATH, RUNG, Slot
 from survsim.engine.play.player import Player
 from survsim.engine.play.rules import Rules
 from survsim.engine.record.tally import Moves, Record
+from survsim.notation.names import find
 from survsim.rule.stages import Rung, Stage
 from survsim.rule.written.nodes import Var, names_in
-from survsim.rule.written.script import DEAD
+from survsim.rule.written.script import DEAD, OUTCOMES
 
 _RUNG_BITS = np.int8(3)
 
@@ -40,6 +41,8 @@ class Standings:
         self._has_rungs = any(Rung.FINE < one.stage.rung < Rung.DEAD for one in self.all)
         self._records = fitting(0, 4 * len(self.all) ** 2)
         self._topics = [self.slot, *(Slot("tracks", slot.key[0]) for slot in program.plain_effects)]  # type: ignore[index]
+        named = {index: find(one.ending, OUTCOMES) for index, one in enumerate(self.all)}
+        self._outcomes = {index: outcome for index, outcome in named.items() if outcome}
         self._changes: dict[tuple[str | None, str], Changes] = {}
 
     def move(self, player: Player, member: int | None, moved: Array, after: Array) -> list[Slot]:
@@ -60,6 +63,8 @@ class Standings:
         others = None if self.of_party else rules.rungs_beside(player, flat)
         rules.recorder.moved(Moves(crowd, self._with_causes(), flat, records), others)
         if self.of_party:
+            for index, outcome in self._outcomes.items():
+                rules.leader.finish(both(moved.view(bool), after >> 2 == index), outcome)
             return [self.slot]
         for slot, effects in self.program.plain_effects.items():
             crowd.own(slot, height)[flat] = effects.take(numbers, mode="wrap")
@@ -84,9 +89,13 @@ class Standings:
         numbers = self.rules.crowd.gathered(self.rules.state[self.slot], flat) >> 2
         self.rules.recorder.left_stages(self.program.label, [one.stage for one in self.all], numbers, flat, times)
 
-    def endings(self) -> Iterator[tuple[str, Array]]:
+    def endings(self) -> Iterator[tuple[str, bool, Array]]:
         column = self.rules.state[self.slot]
-        return ((one.ending, column >> 2 == index) for index, one in enumerate(self.all) if one.ending)
+        return ((one.ending, self.of_party, column >> 2 == index) for index, one in enumerate(self.all) if one.ending)
+
+    def at_stage(self, name: str) -> Iterator[Array]:
+        column = self.rules.state[self.slot]
+        return (column >> 2 == index for index, one in enumerate(self.all) if find(name, [one.stage.name]))
 
     def _with_causes(self) -> Changes:
         """A plain death is laid to the part that has just acted, if that is this rule's or took the last hit points."""

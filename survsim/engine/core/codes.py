@@ -15,6 +15,7 @@ ARRIVED = 0  # the scene of a party whose journey is over
 
 # Stores are whole numbers of units. A unit divides the pint and the millilitre, or the pound and the gram.
 _UNITS = {"water": 473_176_473 * 80, "food": 45_359_237 * 720}
+MILE = 16_093_440  # tenths of a millimetre, which divide the foot too
 
 Whole = TypeVar("Whole", int, Array)
 

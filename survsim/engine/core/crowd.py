@@ -121,6 +121,9 @@ class Crowd(ABC):
     def deaths(self) -> Iterator[tuple[int, int, int | float]]:
         """How many parties had their first, second and later death at each time: (order, time, parties)."""
 
+    def forget(self) -> None:  # noqa: B027
+        """Called when a column has lost what told some parties apart."""
+
     def merge(self) -> None:  # noqa: B027
         """Called after one member's act."""
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from survsim.engine.core.arrays import Array, fitting, uniform
 from survsim.engine.core.budget import Budget
-from survsim.engine.core.codes import Codes, in_units, unit
+from survsim.engine.core.codes import Codes, unit
+from survsim.notation.usage_store import UsageStore
 from survsim.rule.dice import Amount
 from survsim.rule.written.links import Links
 from survsim.rule.written.nodes import is_whole
@@ -22,6 +23,7 @@ class Store(NamedTuple):
     carried: int
     brim: int  # what a refill brings it up to
     most: int
+    usage: UsageStore | None = None
 
     def units(self, amount: Amount | float) -> int:
         return round(max(-MAX_AMOUNT, min(amount, MAX_AMOUNT)) * self.unit)
@@ -39,14 +41,19 @@ class Setting:
         self.links = journey.links()
         self.groups = np.repeat(np.arange(len(journey.groups), dtype=np.int32), [one.size for one in journey.groups])
         self.firsts = np.cumsum([0, *(one.size for one in journey.groups)])  # of each entry, and past the last
+        self.kept = {keeps for machine in self.links.machines if (keeps := machine.wiring().keeps)}  # stores
         self.stores: dict[str, Store] = {}
         for name, stock in journey.stores.items():
-            if stock.carried is not None:
-                amounts = (stock.carried, stock.brim, MAX_AMOUNT if stock.capacity is None else stock.capacity)
-                if _stays_whole(name, self.links):
-                    self.stores[name] = Store(1, *map(int, amounts))
-                else:
-                    self.stores[name] = Store(unit(name), *(in_units(name, amount) for amount in amounts))
+            if (usage := stock.usage) and stock.carried is not None:
+                self.stores[name] = Store(usage.unit, usage.carried, usage.carried, usage.most, usage)
+            elif stock.carried is not None:
+                most = MAX_AMOUNT if stock.capacity is None else stock.capacity
+                size = 1 if _stays_whole(name, self.links) else unit(name)
+                carried, brim, most = (round(min(one, MAX_AMOUNT) * size) for one in (stock.carried, stock.brim, most))
+                self.stores[name] = Store(size, carried, brim, most)
+
+    def unit(self, store: str) -> int:
+        return self.stores[store].unit if store in self.stores else unit(store)
 
     def by_member(self, by_group: list[int]) -> Array:
         return uniform(by_group[0]) if len(set(by_group)) == 1 else np.array(by_group, np.int32)[self.groups, None]

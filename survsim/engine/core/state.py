@@ -22,7 +22,12 @@ class Slot(NamedTuple):
 
 
 NOW, RUNG, SCENE, TODAY, OWED, JUDGED = map(Slot, ("now", "rung", "scene", "today", "owed", "judged"))
+TURNED = Slot("turned")
 DEATH = Slot("death")  # a change of rung that is kept apart from the others
+
+
+def gauge(name: Hashable, is_judged: bool = False) -> Slot:
+    return TURNED if name == "turned_back" else Slot("gauges", (name, is_judged))
 
 
 def _all(value: int, dtype: type = np.int32) -> Any:
@@ -44,6 +49,10 @@ class State:
     weather: Array = _all(0)
     leg: Array = _all(0)
     scene: Array = _all(0)  # the conditions that the leg and the weather come to
+    orders: Array = _all(0)  # what today's tactics have set of those conditions
+    changes: Array = _all(0)  # and what rules have changed
+    changes_due: Array = _all(0)  # the same, for the day that is about to begin
+    gauges: Columns = field(default_factory=dict)  # by name, and whether it is as conditions are judged by it
     stores: Columns = field(default_factory=dict)
     provided: Columns = field(default_factory=dict)  # by store: whether the next need is met without it
 
@@ -52,6 +61,8 @@ class State:
     speed: Array = _all(0, np.int8)
     owed: Array = _all(0, np.int64)
     had_dawn: Array = _all(0, bool)  # on this leg
+    nearest: Array = _all(0, np.int64)  # the least of this leg that has been left, since lost time is no lost ground
+    turned: Array = _all(0, np.int8)  # back
 
     # Of the rules.
     tracks: Columns = field(default_factory=dict)  # by name

@@ -141,7 +141,7 @@ class RuleChain:
         )
         for (slot, dtype), values in zip(self._types.items(), table.T, strict=True):
             state[slot] = narrowed(values.astype(dtype)[None])
-        state.seen = dict.fromkeys(state.seen, state.now)
+        state.seen, state.today = dict.fromkeys(state.seen, state.now), uniform(1)
         crowd.weights, crowd.width = np.ones(len(numbers)), len(numbers)
         self._marks.clear()
         state[ORIGIN] = numbers[None]
@@ -161,7 +161,7 @@ class RuleChain:
             self._types[slot] = column.dtype if column.itemsize > dtype.itemsize else dtype
         names: Numbered[str | None] = Numbered("")
         endings = np.zeros((1, crowd.width), np.intp)
-        for name, ended in (ending for player in self._walk.rules.players for ending in player.endings()):
+        for name, _, ended in (ending for player in self._walk.rules.players for ending in player.endings()):
             endings += (endings == 0) * ended * names(name)
         columns = [
             state[ORIGIN],

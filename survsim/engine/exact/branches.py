@@ -108,6 +108,9 @@ class Branches(Crowd):
     def deaths(self) -> Iterator[tuple[int, int, float]]:
         return ((order, time, mass) for (order, time), mass in self._deaths.items() if mass)
 
+    def forget(self) -> None:
+        self._merge()
+
     def merge(self) -> None:
         if self._unmerged:
             self._merge()

@@ -9,6 +9,7 @@ import numpy as np
 from survsim.engine.exact.branches import Branches
 from survsim.engine.journey.day import Walk
 from survsim.engine.journey.plan import Plan
+from survsim.engine.record.followed import Follower
 from survsim.engine.record.tally import Recorder, Tally
 from survsim.engine.tables.cache import Tables
 from survsim.scenario.journey import Journey
@@ -21,20 +22,20 @@ class Solution(NamedTuple):
     pruned: float  # the probability that was dropped as negligible
 
 
-def solve_tally(journey: Journey, tables: Tables, allowance: int = ALLOWANCE) -> Solution:
-    """Raises TooLargeError once the work passes the allowance."""
+def solve_tally(journey: Journey, tables: Tables, allowance: int = ALLOWANCE, spread: bool = False) -> Solution:
+    """Raises TooLargeError once the work passes the allowance. `spread` is of the measures that are followed."""
     tables.budget.begin()
     plan = Plan(journey, tables)
-    if plan.size > 1 and _share_nothing(plan) and (solution := _one_at_a_time(plan, allowance)):
+    if plan.size > 1 and not spread and _share_nothing(plan) and (solution := _one_at_a_time(plan, allowance)):
         return solution
-    tally, crowd = _solve(plan, plan.alike, allowance)
+    tally, crowd = _solve(plan, plan.alike, allowance, spread)
     if max(plan.alike) > 1 and _changes_a_store_in_order(plan):  # so like members cannot swap places after all
-        tally, crowd = _solve(plan, [1] * plan.size, allowance - crowd.work)
+        tally, crowd = _solve(plan, [1] * plan.size, allowance - crowd.work, spread)
     return Solution(tally, crowd.pruned)
 
 
-def _solve(plan: Plan, alike: list[int], allowance: int) -> tuple[Tally, Branches]:
-    crowd, recorder = Branches(alike, allowance), Recorder(plan)
+def _solve(plan: Plan, alike: list[int], allowance: int, spread: bool = False) -> tuple[Tally, Branches]:
+    crowd, recorder = Branches(alike, allowance), (Follower if spread else Recorder)(plan)
     Walk(plan, crowd, recorder).run()
     return recorder.tally(), crowd
 
@@ -49,7 +50,7 @@ def _share_nothing(plan: Plan) -> bool:
     """Whether no store, roll or count joins one character's fate to another's."""
     return not (
         plan.stores
-        or len(plan.weather_odds) > 1
+        or plan.weather.is_rolled
         or any(occasion.slakes and (occasion.groups or occasion.each) for occasion in plan.journey.occasions)
         or any(occasion.victims or (occasion.chance and not occasion.each) for occasion in plan.journey.occasions)
         or plan.minds_the_party

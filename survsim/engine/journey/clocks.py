@@ -6,6 +6,7 @@ import numpy as np
 
 from survsim.engine.core.arrays import Array, lower, uniform
 from survsim.engine.core.state import NEVER
+from survsim.engine.journey.gauges import DISTANCES
 from survsim.engine.journey.route import Route
 from survsim.engine.play.rules import Rules
 from survsim.engine.tables.folding import Folding
@@ -93,6 +94,7 @@ class Clocks:
         rules.is_hurried = self._moments > ORDINARY_DAY
         if self._moments % LOOK_ROUND == 0:
             rules.look_round()
+        self.route.gauges.measure()
         for player in rules.players:
             player.tick()
         rules.is_hurried = False
@@ -100,6 +102,7 @@ class Clocks:
             self._follow_route(end)
 
     def _follow_route(self, end: int) -> None:
-        while self.route.follow(among=self.state.now < end):
+        route, state = self.route, self.state
+        while route.follow(among=state.now < end) or route.gauges.settle(state.now < end, DISTANCES):
             self.rules.see_day([], is_settled=True)
             self.rules.judge()

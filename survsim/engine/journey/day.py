@@ -7,12 +7,13 @@ import numpy as np
 
 from survsim.engine.core.arrays import uniform
 from survsim.engine.core.crowd import EVERYONE, Crowd
-from survsim.engine.core.state import TODAY, Slot
+from survsim.engine.core.state import TODAY
 from survsim.engine.journey.clocks import Clocks
 from survsim.engine.journey.events import happen
 from survsim.engine.journey.plan import Plan
 from survsim.engine.journey.rations import Rations
 from survsim.engine.journey.route import Route
+from survsim.engine.journey.tactics import Tactics
 from survsim.engine.play.rules import Rules
 from survsim.engine.record.tally import Recorder
 from survsim.notation.time import DAY
@@ -31,7 +32,9 @@ class Walk:
         self.rules = Rules(plan, crowd, recorder)
         self.rules.players = plan.players(self.rules)
         self.route = Route(plan, self.rules)
+        self.rules.leader = self.route
         self.rations = Rations(plan, self.rules, self.route.travel)
+        self.tactics = Tactics(plan, self.rules, self.route)
         self.clocks = Clocks(self.rules, self.route)
 
     def run(self, reached: Callable[[int], None] | None = None) -> None:
@@ -46,24 +49,24 @@ class Walk:
                 under_way = self.rules.under_way()
                 if not under_way.any():
                     break
+                if self.crowd.splits and not under_way.all():  # those set aside will not be back
+                    self.recorder.finish(~under_way, self.rules.endings())
                 if np.count_nonzero(under_way) <= (1 - MOSTLY_DONE) * under_way.size or self.crowd.splits:
                     set_aside.enter_context(self.rules.only(under_way, for_good=True))
+        self.recorder.finish(EVERYONE, self.rules.endings())
         self.recorder.close()
-        self.rules.players = []  # they point back to it, which would keep the block in memory
+        del self.rules.players, self.rules.leader  # they point back to it, which would keep the block in memory
 
     def point(self, time: int, is_dawn: bool) -> None:
-        """Rolls that fall at this time have been made. Then: weather, the leg, events, foraging, the ration."""
+        """This time's rolls have been made. Then: weather, the leg, events, tactics, foraging, the ration."""
         plan, rules = self.plan, self.rules
         rules.go_to(time)
         self.recorder.began_point(time)
         self.state.today = uniform(time // DAY + 1)
         rules.see_day([TODAY], is_settled=False)
-        if is_dawn and len(plan.weather_odds) > 1:
-            self.state.scene = self.state.scene.clip(0, 1)  # so that parties which differ only in it can merge
-            self.crowd.pick(Slot("weather"), plan.weather_odds, 1, rules.stream("weather"))
-            self.route.set_scene()
-        elif not rules.has_set_out:
-            self.route.set_scene()
+        if is_dawn:
+            self.route.conditions.begin_day()
+        self.route.gauges.measure()
         if not rules.has_set_out:
             self._set_out()
         self.route.follow()
@@ -72,6 +75,8 @@ class Walk:
             happen(rules, occasion, self.state.leg == occasion.leg if is_by_leg else EVERYONE)
         if is_dawn:
             self.route.note_dawn()
+            self._take_stock()
+            self.tactics.decide()
             for player in rules.players:
                 player.dawn()
                 rules.judge()
@@ -81,12 +86,23 @@ class Walk:
         rules.has_set_out = True
         if is_dawn:
             self.recorder.issued(time)
+        self.route.gauges.settle()
         rules.see_day(issued, is_settled=True)
+
+    def _take_stock(self) -> None:
+        gauges = self.route.gauges
+        if "days_left" in gauges.asked:
+            gauges.show("days_left", self.rations.days_left())
+        for store in (store for store in self.rations.issued if f"{store} a day" in gauges.asked):
+            gauges.show(f"{store} a day", self.rations.daily_need(store))
 
     def _set_out(self) -> None:
         """Rule files start by the ration that is about to be issued."""
         rules = self.rules
+        self.route.conditions.set_scene()
         self.rations.foresee()
+        self._take_stock()
+        self.route.gauges.settle()
         for player in rules.players:
             player.start()
         self.rations.issue_as_before_the_journey()

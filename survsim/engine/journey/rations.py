@@ -1,12 +1,14 @@
 """The day's issue of food and water, and refills."""
 
+from collections.abc import Iterator
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
 from survsim.engine.core.arrays import Array, both, higher, lower, narrowed, uniform
 from survsim.engine.core.codes import ARRIVED, Codes, Need, Portion, in_units
+from survsim.engine.core.crowd import Crowd
 from survsim.engine.core.lookup import Lookup
 from survsim.engine.core.state import Slot
 from survsim.engine.journey.plan import Plan
@@ -16,10 +18,11 @@ from survsim.engine.play.rules import Rules
 from survsim.notation.time import DAY
 from survsim.rule.base import Rule
 from survsim.rule.views import Day
-from survsim.scenario.journey import RATIONED, as_at_start, needs
+from survsim.scenario.journey import RATIONED, Schedule, Tactic, as_at_start, needs
 from survsim.scenario.tables import MAX_AMOUNT
 
 GRAIN = {"water": Fraction(1), "food": Fraction(1, 4)}  # `stretch` rounds down to a whole pint, or a quarter pound
+OF_RATION = 2  # beside whether it is provided: that a short store is shared by the ration, and not by the need
 ZERO, UNPROVIDED = uniform(0), uniform(0, bool)
 UNPROVIDED.flags.writeable = False
 
@@ -66,7 +69,7 @@ class Rations:
         """Set and hand out the day's rations, and return the portions that changed."""
         state, rules, changed = self.state, self.rules, []
         if "water" in self.issued and self.plan.at_source is not None:
-            restock(rules, "water", None, both(self.plan.at_source.take(state.scene), rules.under_way()))
+            restock(rules, "water", None, both(self.plan.at_source(state.scene) > 0, rules.under_way()))
         for name in self.issued:
             before, (portions, left) = state.portions[name], self._worked_out(name)
             state.portions[name], state.provided[name] = portions, UNPROVIDED
@@ -75,7 +78,15 @@ class Rations:
             if left is not None:
                 rules.set_store(name, left, issued=True)
                 rules.changed([Slot("stores", name)])
+        state.locals.clear()
         return changed
+
+    def days_left(self) -> Array:
+        return self.travel.days_left() if self.travel else uniform(-((self.rules.time - self.plan.journey.end) // DAY))
+
+    def daily_need(self, name: str) -> Array:
+        """Of all the living."""
+        return _over_the_living(self.plan.codes.need_units.at(self._needs(name)), self.crowd)
 
     def _needs(self, name: str) -> Array:
         state = self.state
@@ -95,29 +106,26 @@ class Rations:
         ration, stretched = self._rations(name, time)
         provided = self.state.provided[name]
         if name == "water" and plan.at_source is not None:
-            provided = provided | plan.at_source.take(self.state.scene)
+            provided = provided | (plan.at_source(self.state.scene) > 0)
         if name not in plan.stores:
             return self._endless(need, ration, provided), None
 
-        store, alive = self.state.stores[name], crowd.alive()
-        living = crowd.headcount(alive)
-
-        def summed(units: Array) -> Array:
-            total: Array = units * living if len(units) == 1 else (units * alive).sum(axis=0, keepdims=True)
-            return total
-
+        store, living = self.state.stores[name], crowd.headcount(crowd.alive())
+        summed = partial(_over_the_living, crowd=crowd, living=living)
         animals = self._animals(time, living, provided) if name == "water" and plan.journey.animals else None
         drunk = None if animals is None else animals[0]
         level = ZERO
         if stretched.any():
-            days_left = self.travel.days_left() if self.travel else -((time - plan.journey.end) // DAY)
+            days_left = self.days_left()
             theirs, needed = store, codes.need_units.at(need)
             if animals is not None:  # they go short in the same proportion as people
                 wanted = summed(needed)
                 together = np.maximum(wanted + animals[1], 1.0)
                 share = np.minimum(store / (together * days_left), 1)
                 theirs = np.where(share < 1, np.rint(store * (wanted / together)), store)
-                drunk = np.where(stretched, np.rint(animals[0] * share).astype(np.int64), animals[0])
+                drunk = np.where(
+                    stretched.min(axis=0, keepdims=True), np.rint(animals[0] * share).astype(np.int64), animals[0]
+                )
             grain = in_units(name, GRAIN[name])
             mouths = (living + (living == 0)).astype(np.float64) * (float(grain) * days_left)
             level = (theirs / mouths).astype(np.int32)
@@ -131,6 +139,9 @@ class Rations:
             needed = summed(codes.need_units.at(need)).clip(1, None)
             # Where it is the animals that empty the store, people still get no more than their ration.
             covered = store / needed if drunk is None else np.minimum(store / (needed + drunk), demand / needed)
+            if (own := self._has_own_ration(name)).any():  # then each gets the same share of what was theirs
+                of_ration = store / np.maximum(demand + (0 if drunk is None else drunk), 1)
+                covered, provided = np.where(own, of_ration, covered), provided + np.int8(OF_RATION) * both(own, short)
             portions = self._portion(need, ration, level, provided, self._shares(covered, short))
             left *= ~short
         return narrowed(portions), narrowed(left)
@@ -139,12 +150,27 @@ class Rations:
         """Each party's ration today, and whether it is `stretch`."""
         legs, leg = self.plan.journey.legs, self.state.leg
 
-        def of_leg(index: int) -> int:
-            ration = legs[min(index, len(legs) - 1)].rations[name].on(time // DAY)
+        def coded(schedule: Schedule) -> int:
+            ration = schedule.on(time // DAY)
             return 2 * (self.plan.codes.rations(ration) + 1) + (ration.how == "stretch")
 
+        def of_leg(index: int) -> int:
+            return coded(legs[min(index, len(legs) - 1)].rations[name])
+
         code = uniform(of_leg(leg.item())) if leg.size == 1 else Lookup(of_leg)(leg)
+        for tactic, holds in self._tactics(name):
+            code = code + (coded(dict(tactic.rations)[name]) - code) * holds
         return code >> 1, code & 1
+
+    def _tactics(self, name: str) -> Iterator[tuple[Tactic, Array]]:
+        """Those that set this ration, each with whom it holds for."""
+        for number, tactic in enumerate(self.plan.journey.tactics):
+            if name in dict(tactic.rations) and (holds := self.state.locals.get(("tactic", number))) is not None:
+                yield tactic, holds
+
+    def _has_own_ration(self, name: str) -> Array:
+        own = (holds.any(axis=0, keepdims=True) for tactic, holds in self._tactics(name) if not tactic.of_party)
+        return reduce(np.logical_or, own, UNPROVIDED)
 
     def _shares(self, covered: Array, short: Array) -> Array:
         """Where the store is short, the id of the share of the need that it covers; elsewhere 0."""
@@ -162,6 +188,12 @@ class Rations:
         after_losses = np.array([[*today, 0], [*usual, 0]])[:, ::-1].cumsum(axis=1)[:, ::-1]
         drunk, average = after_losses.take(state.tracks.get("animals_lost", ZERO), axis=1, mode="clip")
         return drunk * ((living > 0) & (provided == 0) & (state.scene != ARRIVED)), average
+
+
+def _over_the_living(units: Array, crowd: Crowd, living: Array | None = None) -> Array:
+    if len(units) > 1:
+        return (units * crowd.alive()).sum(axis=0, keepdims=True)
+    return units * (crowd.headcount(crowd.alive()) if living is None else living)  # type: ignore[no-any-return]
 
 
 def _need(codes: Codes, rulesets: tuple[Rule, ...], store: str, sheet: int, scene: int, *eaten: int) -> int:
@@ -197,9 +229,10 @@ def _portion(codes: Codes, need_id: int, ration_id: int, level: int, provided: i
     amount = ration.of(need.largest)
     if ration.how == "stretch":
         amount = min(amount, level * GRAIN[need.store])
-    if provided:
+    if provided & 1:
         return codes.portion(Portion(max(amount, need.largest), need, drawn=False))
-    return codes.portion(Portion(Fraction(codes.amounts[share]) * need.largest if share else amount, need, drawn=True))
+    whole = amount if provided == OF_RATION else need.largest
+    return codes.portion(Portion(Fraction(codes.amounts[share]) * whole if share else amount, need, drawn=True))
 
 
 def _endless(codes: Codes, need_id: int, ration_id: int, provided: int) -> int:

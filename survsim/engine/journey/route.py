@@ -3,15 +3,19 @@
 from bisect import bisect_right
 from itertools import accumulate
 
+import numpy as np
+
 from survsim.engine.core.arrays import Array, both, narrowed, uniform
 from survsim.engine.core.crowd import EVERYONE
-from survsim.engine.core.state import NEVER, SCENE, Slot
+from survsim.engine.core.state import NEVER, Slot
+from survsim.engine.journey.conditions import Conditions
 from survsim.engine.journey.events import happen
+from survsim.engine.journey.gauges import Gauges
 from survsim.engine.journey.plan import Plan
 from survsim.engine.journey.rations import restock
-from survsim.engine.journey.travel import TOPICS, Travel
+from survsim.engine.journey.travel import Travel
 from survsim.engine.play.rules import Rules
-from survsim.engine.record import diary
+from survsim.rule.written.script import Action
 
 MOVING = Slot("locals", "moving")  # the parties that are changing legs
 
@@ -20,6 +24,7 @@ class Route:
     def __init__(self, plan: Plan, rules: Rules) -> None:
         self.plan, self.rules, self.state, self.legs = plan, rules, rules.state, plan.journey.legs
         self.travel = Travel(rules) if plan.by_distance else None
+        self.conditions, self.gauges = Conditions(plan, rules), Gauges(plan, rules, self.travel)
         self._starts = [0, *accumulate(leg.seconds for leg in self.legs[:-1])]
         untimed = [one for one in plan.journey.occasions if one.leg is not None and not one.times]
         self._on_entering = [one for one in untimed if one.chance is None]
@@ -32,19 +37,31 @@ class Route:
 
     def is_disturbed(self) -> bool:
         """Whether anything has happened that could change a party's speed."""
-        return self.travel is not None and not TOPICS.isdisjoint(self.rules.changes)
+        return self.travel is not None and not self.travel.topics.isdisjoint(self.rules.changes)
 
     def note_dawn(self) -> None:
         if self._by_chance:
             self.state.had_dawn = EVERYONE
 
-    def set_scene(self) -> None:
-        """From the leg and the weather."""
-        state, scenes = self.state, self.plan.scenes
-        state.scene = narrowed(scenes.take(state.leg * scenes.shape[1] + state.weather))
-        self.rules.see_day([SCENE], is_settled=False)
-        if isinstance(logger := self.rules.logger, diary.Diary) and logger.own(self.rules.under_way())[0]:
-            logger.write(diary.Route(logger.own(state.leg)[0], self.plan.codes.scenes[logger.own(state.scene)[0]]))
+    def change_day(self, where: Array, action: Action, top: Array, bottom: Array) -> None:
+        self.conditions.change(where, action, top, bottom)
+
+    def turn_back(self, where: Array) -> None:
+        if self.travel:
+            self.travel.turn_back(where)
+
+    def finish(self, where: Array, outcome: str) -> None:
+        """A rule says that these parties are there."""
+        state, was_settled = self.state, self.rules.day_is_settled
+        if (where := both(where, self.rules.under_way())).any():
+            state.turned = narrowed(np.where(where, np.int8(outcome == "turned back"), state.turned))
+            state.leg = narrowed(np.where(where, np.int32(len(self.legs)), state.leg))
+            self._arrive(where)
+            self.conditions.set_scene()
+            self.rules.see_day([], was_settled)
+
+    def _arrive(self, where: Array) -> None:
+        self.rules.recorder.arrived(self.rules.crowd.headcount(self.rules.crowd.alive()) * where)
 
     def set_out(self) -> None:
         with self.state.frame():
@@ -74,14 +91,14 @@ class Route:
         for occasion in self._by_chance:  # which a party meets at least once, even if no dawn finds it there
             happen(rules, occasion, both(both(state[MOVING], ~state.had_dawn), state.leg == occasion.leg))
         if not self.travel:
-            state.leg = state.leg + 1
+            state.leg = state.leg + both(state[MOVING], state.leg < len(self.legs))
         else:
             state[MOVING] = both(state[MOVING], rules.under_way())
             self.travel.enter_next_leg(state[MOVING])
             state.had_dawn = narrowed(both(state.had_dawn, ~state[MOVING]))
             if (arriving := both(state[MOVING], state.leg == len(self.legs))).any():
-                rules.recorder.arrived(rules.crowd.headcount(rules.crowd.alive()) * arriving)
-        self.set_scene()
+                self._arrive(arriving)
+        self.conditions.set_scene()
 
     def _begin_leg(self) -> None:
         state, rules = self.state, self.rules

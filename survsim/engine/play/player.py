@@ -39,8 +39,9 @@ class Player(ABC):
     def judge(self) -> bool:
         """Bring its stages and endings up to date. True if that may have changed anything."""
 
-    def watch(self) -> None:  # noqa: B027
-        """Start and stop its clocks as their triggers now stand."""
+    def watch(self) -> bool:
+        """Start and stop its clocks as their triggers now stand. True if a stage could hang on that."""
+        return False
 
     def play_onset(self) -> bool:
         """Play the first that is waiting, if any is."""
@@ -105,5 +106,9 @@ class Player(ABC):
         """Make its clocks read as they would if each party's time were so much earlier."""
 
     @abstractmethod
-    def endings(self) -> Iterator[tuple[str | None, Array]]:
-        """Each of its endings, and whom it has ended so. None stands for a death, whose cause is in the record."""
+    def endings(self) -> Iterator[tuple[str | None, bool, Array]]:
+        """Each of its endings, whether it is the party's, and whom it has ended so. None is a death by any cause."""
+
+    @abstractmethod
+    def at_stage(self, name: str) -> Iterator[Array]:
+        """Who is at its stage of this name, if it has one."""

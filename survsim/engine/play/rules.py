@@ -6,15 +6,17 @@ from functools import reduce
 
 import numpy as np
 
-from survsim.engine.core.arrays import Array, higher, narrowed, uniform
+from survsim.engine.core.arrays import Array, both, higher, narrowed, uniform
 from survsim.engine.core.crowd import Crowd, Stream
 from survsim.engine.core.setting import Setting
 from survsim.engine.core.state import DEATH, NEVER, OWED, SCENE, Slot
+from survsim.engine.play.leader import Leader
 from survsim.engine.play.player import Player
 from survsim.engine.record.diary import Logger
 from survsim.engine.record.tally import Recorder
 from survsim.errors import RuleError
 from survsim.rule.events import Delay, Event
+from survsim.rule.written.script import is_death
 
 NO_ACT: tuple[str | None, str] = (None, "")
 MAX_ROUNDS = 100  # in which rules answer each other at one moment
@@ -31,6 +33,7 @@ class Rules:
         self.setting, self.crowd, self.state, self.recorder = setting, crowd, crowd.state, recorder
         self.logger = recorder if setting.logged and isinstance(recorder, Logger) else None
         self.players: list[Player] = []  # in the order of the file
+        self.leader: Leader
         self.changes: set[Slot] = set()  # since whoever leads the party last looked
         self.time = 0  # of the earliest party
         self.day_is_settled = False  # not while the weather, the leg and the ration change one by one
@@ -68,14 +71,12 @@ class Rules:
     def _judge_all(self, players: list[Player]) -> None:
         for _ in range(MAX_ROUNDS):
             if not (moved := [player for player in players if player.judge()]):
-                break
-        else:
-            raise RuleError(
-                f'rule "{moved[0].label}": it and another rule, or its own stages, answer each other without end'
-            )
-        self.last_act = NO_ACT
-        for player in self.players:
-            player.watch()
+                self.last_act = NO_ACT
+                if not (moved := [player for player in self.players if player.watch()]):
+                    return
+        raise RuleError(
+            f'rule "{moved[0].label}": it and another rule, or its own stages, answer each other without end'
+        )
 
     def see_day(self, topics: Collection[Slot], is_settled: bool) -> None:
         self.day_is_settled = is_settled
@@ -114,6 +115,15 @@ class Rules:
         for player in self.players:
             if player is not killer:
                 player.bury(flat, times)
+
+    def endings(self) -> dict[tuple[str, bool], Array]:
+        """Who is at each ending that is no death, by its name and whether it is a party's."""
+        found: dict[tuple[str, bool], Array] = {}
+        for name, of_party, ended in (ending for player in self.players for ending in player.endings()):
+            if name and not is_death(name):
+                ended = ended if of_party else both(ended, self.crowd.alive())
+                found[name, of_party] = found.get((name, of_party), False) | ended
+        return found
 
     def under_way(self) -> Array:
         known = self._under_way

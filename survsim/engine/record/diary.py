@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from survsim.engine.core.arrays import Array, uniform
-from survsim.engine.core.codes import Portion, unit
+from survsim.engine.core.codes import Portion
 from survsim.engine.core.crowd import Crowd
 from survsim.engine.core.setting import Setting
 from survsim.engine.record.tally import Moves, Recorder
@@ -49,10 +49,17 @@ class Act(NamedTuple):
 
 
 class Arrival(NamedTuple):
-    pass
+    is_home: bool
 
 
-Happening = Route | Pace | Befell | Issue | Act | Arrival
+class Decided(NamedTuple):
+    """A tactic that holds today, or a turning back."""
+
+    name: str
+    members: list[int] | None = None
+
+
+Happening = Route | Pace | Befell | Issue | Act | Arrival | Decided
 
 
 class Entry(NamedTuple):
@@ -161,8 +168,7 @@ class Diary(Logger):
 
     def stock(self, name: str, before: Array, after: Array, issued: bool = False) -> None:
         if self.watched() is not None:
-            store = self.setting.stores.get(name)
-            self.left[name] = Fraction(self.own(after)[0], store.unit if store else unit(name))
+            self.left[name] = Fraction(self.own(after)[0], self.setting.unit(name))
 
     def began_point(self, time: int) -> None:
         self._is_over = self.watched() is None or not self.own(self.crowd.under_way())[0]
@@ -178,7 +184,7 @@ class Diary(Logger):
 
     def arrived(self, living: Array) -> None:
         if self.watched() is not None and self.own(living)[0]:
-            self.write(Arrival())
+            self.write(Arrival(bool(self.own(self.crowd.state.turned)[0])))
             self._is_over = True
 
     def own(self, column: Array) -> list[int]:

@@ -1,7 +1,7 @@
 """What a walk leaves behind: counts of what changed and when, whose size does not depend on the number of parties."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple, Protocol
@@ -26,7 +26,10 @@ order, k                      parties whose k-th death it is
 count, name, amount           how often that amount was counted (always at time 0)
 left | used, store            units of the store, as `codes.unit` gives them
 empty | dry, store            parties whose store is empty, or has ever been
-arrival | arrived             parties, and their living characters
+arrival | home                parties that arrive, or that have turned back and get home
+arrived                       the living characters of both
+ending, name, is a party's    characters or parties who are at it in the end (at time 0)
+score, measure, value         parties that come to it, in parts of `followed.GRAIN` (at time 0)
 """
 MAX_PENDING, MAX_UNSORTED = 2000, 100_000
 
@@ -158,7 +161,7 @@ class Recorder:
     def stock(self, name: str, before: Array, after: Array, issued: bool = False) -> None:
         """Note a change in a store."""
         crowd, marks, empty = self.crowd, self.crowd.state.marks, after == 0
-        scale = unit(name) // self.setting.stores[name].unit if name in self.setting.stores else 1
+        scale = unit(name) // self.setting.unit(name)
         any_empty = bool(empty.any())
         if crowd.state.now.size > 1:
             self.add("left", name, of=after - before, times=scale)
@@ -179,8 +182,16 @@ class Recorder:
 
     def arrived(self, living: Array) -> None:
         """`living` is 0 but for the parties that arrive."""
-        self.add("arrival", of=living > 0)
+        turned = self.crowd.state.turned
+        self.add("arrival", of=(living > 0) > turned)
+        self.add("home", of=(living > 0) * turned)
         self.add("arrived", of=living)
+
+    def finish(self, parties: Array, endings: Mapping[tuple[str, bool], Array]) -> None:
+        """Nothing more will befall these parties. Each is told of once."""
+        for (name, of_party), ended in endings.items():
+            at_it = ended if of_party else self.crowd.headcount(ended)
+            self._tally["ending", name, of_party, 0] += self.crowd.total(at_it * parties)  # type: ignore[assignment]
 
     def began_point(self, time: int) -> None:
         """A dawn, or another time that all parties share."""
@@ -222,7 +233,7 @@ class Brief(Recorder):
 
     @cached_property
     def times_deaths(self) -> bool:  # type: ignore[override]
-        return self.setting.by_distance  # where the last death may be the journey's end
+        return self.setting.journey.can_arrive  # where the last death may be the journey's end
 
     def open(self, crowd: Crowd) -> None:
         self.crowd = crowd

@@ -9,6 +9,7 @@ from survsim.engine.core.arrays import Array
 from survsim.engine.core.state import NEVER
 from survsim.engine.journey.day import Walk
 from survsim.engine.journey.plan import Plan
+from survsim.engine.record.followed import Follower
 from survsim.engine.record.tally import Brief, Recorder, Tally
 from survsim.engine.sampling.sample import WIDEST, Sample
 from survsim.rule.written.ruleset import WrittenRule
@@ -54,29 +55,48 @@ def walk_block(plan: Plan, recorder: Recorder, seed: int, block: range, done: Pr
 
 
 def sample_tally(plan: Plan, seed: int, parties: range, done: Progress | None = None, brief: bool = False) -> Tally:
-    recorder = (Brief if brief else Recorder)(plan)
+    recorder = Brief(plan) if brief else _recorder(plan)
     for block in blocks(parties, block_width(plan.journey)):
         walk_block(plan, recorder, seed, block, done)
     return recorder.tally()
 
 
+def _recorder(plan: Plan) -> Recorder:
+    return Follower(plan) if plan.journey.followed else Recorder(plan)
+
+
 def paired_tallies(plans: Sequence[Plan], seed: int, parties: range, done: Progress | None = None) -> list[Tally]:
-    """A tally for each plan. Those after the first gain the series "gap squared", which sets them against it."""
-    recorders = [Recorder(plan) for plan in plans]
+    """A tally for each plan. Those after the first gain "gap squared" and "score gap", which set them against it."""
+    recorders = list(map(_recorder, plans))
     widths = [block_width(plan.journey, max(one.size for one in plans)) for plan in plans]
     gaps: list[Tally] = [Counter() for _ in plans]
     for some in blocks(parties, max(widths)):
         base = None
         for plan, recorder, width, gap in zip(plans, recorders, widths, gaps, strict=True):
-            died = np.hstack([walk_block(plan, recorder, seed, block, done).died() for block in blocks(some, width)])
+            fates = [_fates(walk_block(plan, recorder, seed, block, done), recorder) for block in blocks(some, width)]
+            died, scores = map(np.hstack, zip(*fates, strict=True))
             if base is None:
-                base = died
-            else:
-                gap.update({("gap squared", time): change for time, change in gap_squared(base, died).items()})
+                base = died, scores
+                continue
+            gap.update({("gap squared", time): change for time, change in gap_squared(base[0], died).items()})
+            pairs, counts = np.unique(base[1] + 1j * scores, return_counts=True)
+            gap.update(
+                {
+                    ("score gap", pair.real, pair.imag, 0): n
+                    for pair, n in zip(pairs.tolist(), counts.tolist(), strict=True)
+                }
+            )
     tallies = [recorder.tally() for recorder in recorders]
     for tally, gap in zip(tallies, gaps, strict=True):
         tally.update(gap)
     return tallies
+
+
+def _fates(sample: Sample, recorder: Recorder) -> tuple[Array, Array]:
+    """Each character's time of death, and each party's score if one is followed."""
+    died = sample.died()
+    scores = list(recorder.scores.values()) if isinstance(recorder, Follower) else []
+    return died, np.broadcast_to(scores[0][0], died.shape[1]) if scores else np.zeros(0)
 
 
 def gap_squared(base: Array, other: Array) -> dict[int, int]:

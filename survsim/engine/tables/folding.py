@@ -16,7 +16,7 @@ class Folding:
         self._longest = {
             machine: rules.crowd.longest_row
             for machine in self._machines
-            if machine.wiring.clocks and machine.joined.can_fold
+            if machine.wiring.clocks and machine.joined.can_fold and not rules.setting.by_distance
         }
 
     def soonest(self) -> int:

@@ -22,6 +22,7 @@ from survsim.engine.tables.senses import sensed
 from survsim.engine.tables.steps import wakes_without_end
 from survsim.engine.tables.table import Table, UnfoldableError
 from survsim.engine.tables.wiring import Joined, is_told_of_death, looks
+from survsim.notation.names import find
 from survsim.rule.events import Event
 
 WORTH_A_SHORTCUT = 4096  # parties
@@ -253,6 +254,7 @@ class Machine(Player):
     def _note_stock(self) -> None:
         if keeps := self.wiring.keeps:
             self.rules.set_store(keeps, self.table.kept(self.state[self.slot], self.crowd.size))
+            self.rules.changed([Slot("stores", keeps)])
 
     # Its clocks
 
@@ -303,8 +305,13 @@ class Machine(Player):
     def own_track(self, name: str) -> Array | None:
         return self.table.track(name).at(self.state[self.slot]) if name in self.layout.tracks else None
 
-    def endings(self) -> Iterator[tuple[str | None, Array]]:
-        positions = self.state[self.slot]
-        for index in np.unique(positions).tolist():
-            if (position := self.table.steps.positions[index]).over:
-                yield None if index == GONE else position.stage.name, positions == index
+    def endings(self) -> Iterator[tuple[str | None, bool, Array]]:
+        positions, ended = self.state[self.slot], self.table.steps.ended
+        yield None, False, positions == GONE
+        for name in dict.fromkeys(ended.values()):
+            yield name, self.table.of_party, np.isin(positions, [index for index in ended if ended[index] == name])
+
+    def at_stage(self, name: str) -> Iterator[Array]:
+        if find(name, self.joined.rule.named_stages()):
+            is_named = np.array([bool(find(name, [stage.name])) for stage in self.table.stages.values])
+            yield is_named.take(self.table.stage.at(self.state[self.slot]))

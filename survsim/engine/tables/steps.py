@@ -37,6 +37,7 @@ class Steps:
         self.positions = Numbered(Position(None, (), (0,) * len(tracks), Stage("dead", Rung.DEAD), over=True))
         self.order: list[tuple[Any, ...]] = [(Rung.DEAD,)]  # by position: better off first, the same in every process
         self.waits: list[int | None] = [None]
+        self.ended: dict[int, str] = {}  # by position, the name of each ending that is no death
         self.traces = self._acts.traces
         self._acted: dict[tuple[int, Any, Any], Moves] = {}
         self._sort_keys: dict[Any, tuple[Any, ...]] = {}
@@ -225,6 +226,7 @@ class Steps:
             tracks = self._changed(position.tracks, changes) if changes else position.tracks
             if isinstance(state, Ended):
                 end = self.staged(Position(None, (), tracks, over=True), self.traces[trace].stages[0][1])
+                self.ended |= {} if end == GONE else {end: self.positions[end].stage.name}
             else:
                 clocks = tuple((timers | wound).values()) if wound else unwound
                 end = self.number(Position(state, clocks, tracks, position.stage, position.reading))

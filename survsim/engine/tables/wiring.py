@@ -100,7 +100,10 @@ def join(setting: Setting, rule: Rule, ruleset: Rule) -> Joined:
     own, shared = (
         frozenset(topic for one in some for topic in _topics(one, "rung" in read)) for some in (members, party)
     )
-    writes = {*(Slot("tracks", name) for name in tracks), *(Slot("stores", name) for name in changed)}
+    writes = {
+        *(Slot("tracks", name) for name in tracks),
+        *(Slot("stores", name) for name in (*changed, wiring.keeps) if name),
+    }
     if not of_party:
         writes |= {DEATH, RUNG} if "stage" in wiring.hooks else {DEATH}
     wakes = wiring.watchful and looks(wiring)

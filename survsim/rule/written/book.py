@@ -3,58 +3,79 @@
 import difflib
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from functools import partial
 
 from survsim.errors import InputError, hint
 from survsim.notation.names import find, match
+from survsim.notation.own_units import OwnUnits, using
 from survsim.rule.base import Vocabulary
 from survsim.rule.fields import Fields, KeyedError, at_key
 from survsim.rule.stages import Rung, Stage
+from survsim.rule.units import read_units
 from survsim.rule.views import SCORES
-from survsim.rule.written.actions import ending_name
+from survsim.rule.written.actions import ending_name, receivers
 from survsim.rule.written.amounts import as_amount
-from survsim.rule.written.clauses import read_clause
-from survsim.rule.written.declared import Declared, event_class, fields_class, kind_of
-from survsim.rule.written.model import MAX_ENTRIES, Part, RuleFile, StageTable, Value
-from survsim.rule.written.names import BODY, BUILT_IN, STAGE_TRACKS, STORES, Name, Scope, new_name
-from survsim.rule.written.nodes import ALWAYS, DIE, NUMBER, TRUTH, Home, Node, Var, apply, constant, names_in, walk
-from survsim.rule.written.reader import Reader, as_kind
+from survsim.rule.written.clauses import Clauses
+from survsim.rule.written.declared import Declared, event_class, fields_class
+from survsim.rule.written.measures import as_kind
+from survsim.rule.written.model import MAX_ENTRIES, Part, RuleFile, StageTable
+from survsim.rule.written.names import BODY, BUILT_IN, STAGE_TRACKS, STORES
+from survsim.rule.written.nodes import (
+    ALWAYS,
+    COMPARISONS,
+    DIE,
+    DISTANCE,
+    NUMBER,
+    TRUTH,
+    Node,
+    Var,
+    apply,
+    constant,
+    is_closed,
+    joined,
+    named,
+    names_in,
+    replaced,
+    walk,
+)
+from survsim.rule.written.reader import Reader
 from survsim.rule.written.saves import heeding
+from survsim.rule.written.scopes import Scopes
 from survsim.rule.written.script import (
+    CHANGES,
     DEAD,
     Clause,
     Level,
     Script,
     Side,
     is_death,
+    judged,
     names_used,
     rewritten,
     targets,
 )
 
-MAX_TERM = 100
+ROLLS = Var("roll", "rolls")
 # One letter swapped, left out, changed or added.
 _SLIP_FOR_DEAD = re.compile(r"(edad|daed|deda|\w?ead|d\w?ad|de\w?d|dea\w?|\wdead|d\wead|de\wad|dea\wd|dead\w)( of .+)?")
 _WORDS_NEAR_DEAD = ("dead", "deaf", "dread", "deal", "dear", "deed", "head", "lead", "mead", "read")
 
 
 class Book:
-    """`notes` are for whoever plays it on a journey."""
+    """`notes` are for whoever plays it on a journey. `units` are the scenario's."""
 
-    def __init__(self, label: str, file: RuleFile) -> None:
-        self.label, self.file = label, file
+    def __init__(self, label: str, file: RuleFile, units: OwnUnits = ()) -> None:
+        self.label, self.file, self.units = label, file, read_units(file.units, units)
         self.notes: list[str] = []
-        self.scope: Scope = dict(BUILT_IN)
-        sheet = self._declare_fields("sheet", file.sheet, "character")
-        conditions = self._declare_fields("conditions", file.conditions, "day")
-        self._declare_others()
+        with using(self.units):
+            self._read(file)
+
+    def _read(self, file: RuleFile) -> None:
         tables = {"": file, **{f"parts.{name}": part for name, part in file.parts.items()}}
-        self._parts = {key: _with_ladder(part) for key, part in tables.items()}
-        characters = Reader(self._counters(False))
-        self._readers = {False: characters, True: Reader(self._counters(True), True, characters)}
-        self._declare_terms(self._readers[file.who == "party"])
-        self.script = self._heeding_penalties(self._script(), sheet)
+        parts = {key: _with_ladder(part) for key, part in tables.items()}
+        self._scopes = scopes = Scopes(file, parts)
+        self.scope, self._readers = scopes.shared, scopes.readers
+        self.script = self._script(parts)
         self.needs = dict(self._needs())
         _check_script(self.script)
         self._check_used()
@@ -63,82 +84,53 @@ class Book:
         changed = frozenset(var.name for var in targets(self.script, "add", "set") if var.home == "character")
         events = (clause.event for clause in self.script.clauses if clause.event)
         with at_key("sheet"):
-            sheet_class = fields_class(sheet, changed) if sheet else Fields
+            sheet = fields_class(scopes.sheet, changed, self.units) if scopes.sheet else Fields
         with at_key("conditions"):
-            conditions_class = fields_class(conditions, frozenset()) if conditions else Fields
-        self.vocabulary = Vocabulary(sheet_class, conditions_class, tuple(dict.fromkeys(events)))
+            conditions = fields_class(scopes.conditions, frozenset(), self.units) if scopes.conditions else Fields
+        self.vocabulary = Vocabulary(sheet, conditions, tuple(dict.fromkeys(events)))
+        if not all(part.enabled for part in parts.values()):  # it was checked whole
+            self.notes.clear()
+            self.script = self._script({key: _left_out(part) for key, part in parts.items()})
 
-    def _declare_fields(self, key: str, values: Mapping[str, Value], home: Home) -> Declared:
-        declared = []
-        for typed, entry in values.items():
-            with at_key(f"{key}.{typed}"):
-                it = kind_of(entry.value, home)
-                shared = find(typed, [name for name in BUILT_IN if BUILT_IN[name] == it == Name("character")])
-                name = shared or new_name(typed, [*self.scope, "name", "carry", "source", "sheet", "rung"])
-            self.scope[name] = it
-            declared.append((name, it, None if it.choices else entry.value, entry.about))
-        return tuple(declared)
-
-    def _declare_others(self) -> None:
-        for typed in self.file.tracks:
-            with at_key(f"tracks.{typed}"):
-                if BUILT_IN.get(find(typed, BUILT_IN) or "") not in (Name("character"), Name("party")):
-                    self.scope[new_name(typed, self.scope)] = Name("track")
-        for typed in self.file.stores:
-            with at_key(f"stores.{typed}"):
-                self.scope[new_name(typed, self.scope)] = Name("store")
-        for typed, knob in self.file.knobs.items():
-            with at_key(f"knobs.{typed}"):
-                node = replace(Reader({}).read(knob.value), from_knob=True)
-                self.scope[new_name(typed, [*self.scope, *RuleFile.model_fields])] = Name("knob", node.kind, node=node)
-
-    def _declare_terms(self, reader: Reader) -> None:
-        for typed, text in self.file.terms.items():
-            with at_key(f"terms.{typed}"):
-                node = reader.read(text)
-                if len(list(walk(node))) > MAX_TERM:
-                    raise InputError(f"written out in full, it has more than the limit of {MAX_TERM} pieces.")
-                reader.scope[new_name(typed, reader.scope)] = Name("term", node.kind, node=node)
-
-    def _is_for_party(self, part: Part) -> bool:
-        return (part.who or self.file.who) == "party"
-
-    def _counters(self, of_party: bool) -> Scope:
-        scope = dict(self.scope)
-        for key, part in self._parts.items():
-            for typed in part.start if self._is_for_party(part) == of_party else ():
-                with at_key(key), at_key(f"start.{typed}"):
-                    scope[new_name(typed, scope)] = Name("party counter" if of_party else "counter")
-        return scope
-
-    def _script(self) -> Script:
-        clauses: list[Clause] = []
-        sides = {False: Side(), True: Side()}
-        doubts = tuple(doubt for part in self._parts.values() for doubt in _slips_for_dead(part))
-        for key, part in self._parts.items():
-            of_party = self._is_for_party(part)
+    def _script(self, parts: Mapping[str, Part]) -> Script:
+        reading, clauses, sides = Clauses(self._readers), list[Clause](), {False: Side(), True: Side()}
+        doubts = tuple(doubt for part in parts.values() for doubt in _slips_for_dead(part))
+        for key, part in parts.items():
+            of_party = self._scopes.is_for_party(part)
             with at_key(key):
-                side = _side(part, self._readers[of_party])
+                only = _only_for(part.who or self.file.who)
+                side = _side(part, self._readers[of_party], only)
                 counters = tuple(counter.name for counter, _ in side.start)
-                clauses += self._clauses(key.removeprefix("parts.") or self.label, part, of_party, counters)
+                own = self._clauses(reading, key.removeprefix("parts.") or self.label, part, counters)
+                if own and own[0].acts:
+                    side = rewritten(side, partial(replaced, var=ROLLS, by=named(Var("rolls", len(clauses)))))
+            clauses += [one._replace(when=_and(only, one.when)) for one in own]
             sides[of_party] = Side(*(old + new for old, new in zip(sides[of_party], side, strict=True)))  # type: ignore[arg-type]
-        return Script(self.label, self.file.cause or self.label, tuple(clauses), sides[False], sides[True], doubts)
+        words = {Var(it.home, name) for one in self._readers.values() for name, it in one.scope.items() if it.choices}
+        decks = tuple((name, it.deck) for name, it in self.scope.items() if it.deck)
+        cause, clauses = self.file.cause or self.label, clauses + reading.called
+        script = Script(self.label, cause, tuple(clauses), sides[False], sides[True], doubts, frozenset(words), decks)
+        return self._heeding_penalties(script, self._scopes.sheet)
 
-    def _clauses(self, name: str, part: Part, of_party: bool, counters: tuple[str, ...]) -> list[Clause]:
+    def _clauses(self, reading: Clauses, name: str, part: Part, counters: tuple[str, ...]) -> list[Clause]:
+        of_party = self._scopes.is_for_party(part)
         with at_key("event"):
             event = event_class(part.event.strip(), counters) if part.event else None
-        own = read_clause(Clause(name, name, of_party, event=event), part, self._readers[of_party])
+        own = reading.timed(Clause(name, name, of_party, event=event), part)
         clauses = [own] if own.acts or own.onset or (event and counters) else []
         if not clauses and (part.event or (part.when is not None and not part.recovery)):
             raise KeyedError("event" if part.event else "when", "needs a `roll` or a `do` beside it.")
         if own.roll and own.every is None and not event:
             self.notes.append(f'"{name}" rolls only once, since it has `after` and no `every`.')
+        if idle := [row.name for row in part.on.values() if row.model_fields_set == {"name"}]:
+            listed = ", ".join(idle[:5]) + f" and {len(idle) - 5} more" * (len(idle) > 5)
+            self.notes.append(f'These rows of "{name}" have no action, and are only counted: {listed}.')
         if part.recovery:
             if part.recovery.when is None and own.when == ALWAYS:
                 raise KeyedError("recovery", "needs a `when` of its own, since the rule's trigger always holds.")
             with at_key("recovery"):
                 blank = Clause(f"{name} recovery", own.cause, of_party, apply("not", TRUTH, own.when))
-                clauses.append(read_clause(blank, part.recovery, self._readers[of_party]))
+                clauses.append(reading.timed(blank, part.recovery))
         return clauses
 
     def _heeding_penalties(self, script: Script, sheet: Declared) -> Script:
@@ -162,7 +154,7 @@ class Book:
                     moving = [
                         name
                         for home, name in names_in(node)
-                        if name not in steady or home in ("track", "store", "starting")
+                        if name not in steady or home in ("track", "store", "starting", "deck")
                     ]
                     for name in polls + moving:
                         raise InputError(f'a need may rest on the sheet and the conditions, and not on "{name}".')
@@ -176,8 +168,8 @@ class Book:
                 raise KeyedError(
                     f"{it.home}s.{name}", f"nothing uses this {it.home}. {hint(name, knobs) if knobs else ''}".strip()
                 )
-        used = {*names_used((self.script, *self.needs.values())), *targets(self.script, "add", "set", "stock", "fill")}
-        in_play = {var.name for var in used}
+        used = {*names_used((self.script, *self.needs.values())), *targets(self.script, *CHANGES)}
+        in_play = {var.name for var in used} | {var.name[0] for var in used if var.home == "worth"}
         for name in (name for name in self.scope if name not in BUILT_IN and name not in {*in_play, *knobs}):
             raise InputError(f'"{name}" is declared, and nothing uses it. {hint(name, in_play - {name})}')
         for side in self.script.each, self.script.party:
@@ -187,7 +179,25 @@ class Book:
                 raise KeyedError(f"start.{name}", f"nothing reads or changes this counter. {offer}".strip())
 
 
-def _side(part: Part, reader: Reader) -> Side:
+def _only_for(who: str | None) -> Node:
+    verb, only = receivers(who or "each")
+    if verb != "everyone":
+        raise KeyedError("who", f'a part is for "each", the "party" or one entry. Begin its actions with "{verb}:".')
+    return only
+
+
+def _and(only: Node, condition: Node) -> Node:
+    return condition if only == ALWAYS else only if condition == ALWAYS else joined("and", [only, condition])
+
+
+def _left_out(part: Part) -> Part:
+    """A part that is not enabled keeps only its counters, which the others may use."""
+    return part if part.enabled else Part.read({"who": part.who, "start": part.start})
+
+
+def _side(part: Part, reader: Reader, only: Node) -> Side:
+    """Its stages and endings hold `only` for those whom the part is for."""
+
     def var(typed: str, what: str) -> Var:
         name = match(typed, reader.scope, what)
         return Var(reader.scope[name].home, name)
@@ -195,20 +205,23 @@ def _side(part: Part, reader: Reader) -> Side:
     start, limits, levels, ends = [], [], [], []
     for typed, text in part.start.items():
         with at_key(f"start.{typed}"):
-            start.append((var(typed, "counter"), as_kind(as_amount(reader.read(text)), NUMBER)))
+            is_word = reader.look_up(typed)[1].choices
+            start.append(
+                (var(typed, "counter"), constant(0) if is_word else as_kind(as_amount(reader.read(text)), NUMBER))
+            )
     for typed, text in part.limits.items():
         with at_key(f"limits.{typed}"):
             limits.append((var(typed, "counter or track"), reader.read(text, NUMBER, fixed=True)))
     for typed, table in part.stages.items():
         with at_key(f"stages.{typed}"):
-            when, effects = reader.read(table.when, TRUTH, fixed=True), _effects(table, reader)
+            when, effects = _and(only, reader.read(table.when, TRUTH, fixed=True)), _effects(table, reader)
         if table.rung == "dead" or is_death(ending_name(typed)):
             ends.append((ending_name(typed if is_death(ending_name(typed)) else f"dead of {typed}"), when))
         else:
             levels.append(Level(Stage(typed, Rung[table.rung.upper()]), when, effects))
     for typed, text in part.ends.items():
         with at_key(f"ends.{typed}"):
-            ends.append((ending_name(typed), reader.read(text, TRUTH, fixed=True)))
+            ends.append((ending_name(typed), _and(only, reader.read(text, TRUTH, fixed=True))))
     if reader.of_party and any(is_death(ending) for ending, _ in ends):
         raise KeyedError("ends", 'a party cannot die as one. Use the action "everyone: die".')
     return Side(tuple(start), tuple(limits), tuple(levels), tuple(ends))
@@ -245,21 +258,38 @@ def _with_ladder(part: Part) -> Part:
     added: dict[str, object] = {"limits": {"stage": len(part.stages)} | part.limits}
     if not find("stage", part.start):
         added["start"] = {"stage": 0} | part.start
-    actions = [part.success, part.failure, part.do, *part.on.values(), *part.margin.values()]
+    actions = [part.success, part.failure, part.do]
+    actions += [
+        texts for row in (*part.on.values(), *part.margin.values()) for texts in (row.do, row.success, row.failure)
+    ]
     if not any(re.search(r"(?i)\bstage *[-+]?=", text) for texts in actions for text in texts):
         key = "do" if part.roll is None else "failure"
         added[key] = ["stage += 1", *getattr(part, key)]
     return part.model_copy(update=added)
 
 
+def _is_distance(node: Node) -> bool:
+    return node.op == "name" and node.value.home == "gauge" and node.kind == DISTANCE
+
+
 def _check_script(script: Script) -> None:
     for var in names_used((script.each, script.party)):
+        if var == ROLLS:
+            raise InputError('"rolls" belongs to one part. Write this stage or ending in the part that rolls.')
         if var.home == "roll":
-            raise InputError(f'"{var.name}" is known only to the roll and its own actions. Keep it in a counter.')
+            name = var.name if isinstance(var.name, str) else "roll"
+            raise InputError(f'"{name}" is known only to the roll and its own actions. Keep it in a counter.')
+    fixed = [node for node in judged(script) if node.op in COMPARISONS and any(map(is_closed, node.args))]
+    marked = sum(_is_distance(arg) for node in fixed for arg in node.args)
+    if marked < sum(map(_is_distance, judged(script))):
+        raise InputError(
+            'in `when`, `stages` and `ends`, compare a distance with a fixed one, as in "distance_gone >= 10 miles". '
+            "In the `if` of an action, it may be compared with anything."
+        )
     for of_party in (False, True):
         side, actions = script.side(of_party), tuple(script.actions(of_party))
         for var, _ in side.limits:
-            if not any(action.target == var and action.verb in ("add", "set") for action in actions):
+            if var not in targets(script if var.home != "counter" else actions, "add", "set"):
                 raise KeyedError(f"limits.{var.name}", "this rule does not change it.")
         declared = [DEAD, *(name.casefold() for name, _ in side.ends)]
         for ending in (action.ending for action in actions if action.verb == "end"):

@@ -25,11 +25,11 @@ def span(node: Node, spans: Spans, any_knobs: bool = False) -> Span:
         return ANYTHING if any_knobs and node.from_knob else _closed(node)
     if node.op == "name":
         return spans(node.value)
-    if node.op == "die":
+    if node.op in ("die", "draw"):
         return ANYTHING
     lows, highs = zip(*(span(arg, spans, any_knobs) for arg in node.args), strict=True)
     match node.op:
-        case "dice" | "hits" | "successes" | "abs":
+        case "dice" | "hits" | "successes" | "abs" | "used" | "stepped":
             return 0, math.inf
         case "poll" if node.value.how != "total":
             return min(0, lows[0]), max(0, highs[0])

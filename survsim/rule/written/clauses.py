@@ -1,58 +1,131 @@
 """Reads one clock of a rule: its trigger, its timing, its roll and what comes of it."""
 
-import math
 import re
 from collections.abc import Mapping
-from itertools import combinations
+from itertools import pairwise
 from typing import Any
 
 from survsim.errors import InputError
-from survsim.notation.names import find
-from survsim.notation.text import tidy
+from survsim.notation.names import find, match
+from survsim.notation.own_units import own_unit
+from survsim.notation.ranges import parse_ranges
 from survsim.notation.time import DAY, parse_rolled_duration
 from survsim.rule.fields import KeyedError, at_key
-from survsim.rule.written.actions import read_actions
-from survsim.rule.written.model import Timed
-from survsim.rule.written.names import OF_THE_ROLL
-from survsim.rule.written.nodes import TIME, TRUTH, Node, Var, constant, evaluate, is_closed, summed, walk
+from survsim.rule.written.actions import read_actions, receivers
+from survsim.rule.written.model import Rolling, RowTable, Timed
+from survsim.rule.written.nodes import ALWAYS, TIME, TRUTH, Node, Var, constant, evaluate, is_closed, summed, walk
 from survsim.rule.written.reader import Reader
 from survsim.rule.written.saves import as_roll, natural_and_rest
-from survsim.rule.written.script import Clause, Row, names_used
+from survsim.rule.written.script import Action, Clause, Row, names_used
+from survsim.rule.written.single_dice import handfuls_of
 from survsim.rule.written.spread import Spread
 
+SUPPLIES = Var("store", "supplies")
 _BARE_TIMES = {unit: unit for unit in ("minute", "hour", "day", "week")}
 _BARE_TIMES |= {"hourly": "hour", "daily": "day", "weekly": "week"}
 
 
-def read_clause(blank: Clause, table: Timed, reader: Reader) -> Clause:
-    """Fill in a clause that has its name, its event and the trigger that stands if the table gives none."""
-    read: dict[str, Any] = {"cause": table.cause or blank.cause, "heeds_penalties": table.penalties}
-    doubts: list[str] = []
-    for key, kind in {"when": TRUTH, "advantage": TRUTH, "disadvantage": TRUTH, "after": TIME, "every": TIME}.items():
-        if (text := getattr(table, key)) is not None:
+class Clauses:
+    """Reads the clauses of one file. `called` gathers those that are rows of another's."""
+
+    def __init__(self, readers: Mapping[bool, Reader]) -> None:
+        self._readers = readers
+        self.called: list[Clause] = []
+
+    def timed(self, blank: Clause, table: Timed) -> Clause:
+        """Fill in a clause that has its name, its event and the trigger that stands if the table gives none."""
+        reader, read = self._readers[blank.of_party], dict[str, Any]()
+        for key in ("when", "after", "every"):
+            if (text := getattr(table, key)) is not None:
+                with at_key(key):
+                    read[key] = reader.read(text, TRUTH, fixed=True) if key == "when" else _time(text, reader, key)
+        with at_key("onset"):
+            clause = blank._replace(**read)
+            clause = clause._replace(onset=self._actions(table.onset, clause))
+        if clause.every is None and clause.after is None and clause.event is None:
+            clause = clause._replace(every=constant(DAY, TIME))
+        clause = self._rolling(clause, table)
+        if not (clause.roll or clause.do) and (table.every is not None or table.after is not None):
+            raise KeyedError("after" if table.every is None else "every", "needs a `roll` or a `do` to go with it.")
+        return clause
+
+    def _rolling(self, blank: Clause, table: Rolling) -> Clause:
+        reader, doubts = self._readers[blank.of_party], list[str]()
+        clause = blank._replace(cause=table.cause or blank.cause, heeds_penalties=table.penalties)
+        read: dict[str, Any] = {}
+        for key in ("advantage", "disadvantage"):
             with at_key(key):
-                read[key] = _time(text, reader, key) if kind == TIME else reader.read(text, kind, fixed=True)
-    for key in ("success", "failure", "do", "onset"):
-        with at_key(key):
-            read[key] = read_actions(getattr(table, key), reader)
-    if table.roll is not None:
-        with at_key("roll"):
-            read["roll"] = as_roll(reader.read(table.roll), table.penalties and not reader.of_party)
-    dice = [part for part in walk(read["roll"]) if part.op == "dice"] if "roll" in read else []
-    for key in ("on", "margin"):
-        is_d100 = key == "on" and any(part.args[1] == constant(100) for part in dice)
-        with at_key(key):
-            read[key] = _rows(getattr(table, key), reader, is_d100, doubts)
-    clause = blank._replace(**read)
-    if clause.every is None and clause.after is None and clause.event is None:
-        clause = clause._replace(every=constant(DAY, TIME))
-    _check_keys(clause, table)
-    return clause._replace(doubts=(*doubts, *_check_rows(clause)))
+                read[key] = reader.read(getattr(table, key), TRUTH, fixed=True)
+        for key in ("success", "failure", "do"):
+            with at_key(key):
+                read[key] = self._actions(getattr(table, key), clause)
+        if table.roll is not None:
+            with at_key("roll"):
+                clause = clause._replace(roll=as_roll(reader.read(table.roll), table.penalties and not reader.of_party))
+        for key in ("on", "margin"):
+            with at_key(key):
+                read[key] = self._rows(getattr(table, key), clause, key == "on", doubts)
+        clause = clause._replace(**read)
+        _check_keys(clause, table)
+        return clause._replace(doubts=(*doubts, *_check_rows(clause)))
+
+    def _actions(self, texts: list[str], clause: Clause) -> tuple[Action, ...]:
+        actions = read_actions(texts, self._readers[clause.of_party])
+        if clause.key and any(action.verb == "stop" for action in actions):
+            raise InputError('"stop" stops a clock, and a row that is played by itself has none.')
+        return tuple(self._as_own_act(action, clause) for action in actions)
+
+    def _as_own_act(self, action: Action, clause: Clause) -> Action:
+        """A receiver's action that the journey or another rule must carry out."""
+        own = action.passed_on
+        if own is None or not (own.verb in ("add day", "set day", "turn back") or own.target == SUPPLIES):
+            return action
+        called = Clause(clause.name, clause.cause, when=own.only_if, do=(own._replace(only_if=ALWAYS),))
+        return action._replace(passed_on=None, calls=self._keep(called))
+
+    def _keep(self, clause: Clause) -> str:
+        self.called.append(clause._replace(key=f"row {len(self.called)}"))
+        return self.called[-1].key
+
+    def _rows(self, table: Mapping[str, RowTable], clause: Clause, is_on: bool, doubts: list[str]) -> tuple[Row, ...]:
+        dice = list(walk(clause.roll)) if clause.roll and is_on else []
+        is_d100 = any(part.op == "dice" and part.args[1] == constant(100) for part in dice)
+        cards = [word for part in dice if part.op == "draw" for word in part.value.words]
+        rows = []
+        for key, row in table.items():
+            with at_key(key):
+                actions = self._row(row, clause)
+                for first, last in parse_ranges(
+                    str(cards.index(match(key, cards, "card")) + 1) if cards else key, is_d100
+                ):
+                    if first > last:
+                        doubts.append(f'the range "{key}" runs backwards. Write it like "{last} to {first}".')
+                    else:
+                        rows.append((key, Row(first, last, actions)))
+        for (key, one), (other_key, other) in pairwise(sorted(rows, key=lambda row: row[1].low)):
+            if other.low <= one.high:
+                raise KeyedError(other_key, f'overlaps "{key}".')
+        return tuple(row for _, row in rows)
+
+    def _row(self, row: RowTable, clause: Clause) -> tuple[Action, ...]:
+        """One with a `who` or a `roll` of its own is an act of its own."""
+        count = (Action("count", Var("engine", row.name)),) if row.name else ()
+        if row.model_fields_set <= {"name", "do"}:
+            return (*count, *self._actions(row.do, clause))
+        verb, when = receivers(row.who) if row.who else ("the same", ALWAYS)
+        of_party = bool(find(row.who, ["party"])) if row.who else clause.of_party
+        blank = Clause(row.name or clause.name, row.name or clause.cause, of_party, when, key="row")
+        called = self._rolling(blank, row)
+        if Var("roll", "rolls") in names_used(called):
+            raise InputError('"rolls" belongs to the part, and this row is played by itself.')
+        return (*count, Action("the same" if of_party else verb, calls=self._keep(called)))
 
 
 def _time(text: Any, reader: Reader, key: str) -> Node:
     if (unit := find(str(text), _BARE_TIMES)) and not find(str(text), reader.scope):
         text = f"1 {_BARE_TIMES[unit]}"
+    elif own_unit(str(text).lower()) and not find(str(text), reader.scope):
+        text = f"1 {text}"
     try:
         duration = parse_rolled_duration(text)  # "half a day" and "1 day 12 hours" are no expressions
         text = f"({duration.dice}) * {duration.unit} seconds"
@@ -65,37 +138,7 @@ def _time(text: Any, reader: Reader, key: str) -> Node:
     return node
 
 
-def _rows(table: Mapping[str, list[str]], reader: Reader, is_d100: bool, doubts: list[str]) -> tuple[Row, ...]:
-    rows = []
-    for key, texts in table.items():
-        with at_key(key):
-            actions = read_actions(texts, reader)
-            for run in tidy(key, "a range").split(","):
-                first, last = _range(re.sub(r"(?<![0-9])00(?![0-9])", "100", run) if is_d100 else run)
-                if first > last:
-                    doubts.append(f'the range "{key}" runs backwards. Write it like "{last} to {first}".')
-                else:
-                    rows.append((key, Row(first, last, actions)))
-    for (key, one), (other_key, other) in combinations(rows, 2):
-        if one.low <= other.high and other.low <= one.high:
-            raise KeyedError(other_key, f'overlaps "{key}".')
-    return tuple(row for _, row in rows)
-
-
-def _range(text: str) -> tuple[float, float]:
-    number = r"([-+]?[0-9]+)"
-    text = text.replace(" ", "").replace("≥", ">=").replace("≤", "<=")
-    if end := re.fullmatch(rf"{number}(?:\+|ormore)|>={number}", text):
-        return int(end[1] or end[2]), math.inf
-    if end := re.fullmatch(rf"{number}(?:-|orless)|<={number}", text):
-        return -math.inf, int(end[1] or end[2])
-    run = re.fullmatch(rf"{number}(?:(?:-|to|\.\.){number})?", text)
-    if not run:
-        raise InputError('is no range. Write it like 1, 2-9, "10 or more" or "-5 or less".')
-    return int(run[1]), int(run[2] or run[1])
-
-
-def _check_keys(clause: Clause, table: Timed) -> None:
+def _check_keys(clause: Clause, table: Rolling) -> None:
     """Refuse keys that could have no effect."""
     roll, has_target = clause.roll, clause.has_target
     is_check = roll is not None and roll.kind == TRUTH
@@ -111,11 +154,14 @@ def _check_keys(clause: Clause, table: Timed) -> None:
     for name, known in {"result": has_total, "natural": has_total, "margin": has_target}.items():
         if Var("roll", name) in early or (Var("roll", name) in names_used(clause) and not known):
             raise InputError(f'"{name}" is known only in the actions that follow a `roll` that has one.')
+    for var in clause.ways_read:
+        if var in early or roll is None or not has_total:
+            raise InputError("the dice of a `roll` can be read only in the actions that follow it.")
+        with at_key("roll"):
+            handfuls_of(clause)
     if roll is None:
-        if not clause.do and (table.every is not None or table.after is not None):
-            raise KeyedError("after" if table.every is None else "every", "needs a `roll` or a `do` to go with it.")
         return
-    is_read = any(Var("roll", name) in names_used(clause) for name in OF_THE_ROLL)
+    is_read = any(var.home == "roll" and var.name != "rolls" for var in names_used(clause))
     if not (table.success or table.failure or table.on or table.margin or is_read):
         raise KeyedError("roll", "nothing comes of it. Add `success`, `failure` or `on`.")
 

@@ -1,15 +1,20 @@
 """The sheet fields, conditions and kinds of event that a rule file declares, as the classes that scenarios read."""
 
-from functools import lru_cache
+import re
+from functools import lru_cache, partial
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, create_model
+from pydantic import BeforeValidator, Field, create_model
 
 from survsim.errors import InputError
 from survsim.notation.names import fold
+from survsim.notation.own_units import OwnUnits
+from survsim.notation.usage import parse_usage
+from survsim.notation.usage_store import UsageStore
 from survsim.rule import fields
 from survsim.rule.events import Event, Rain, Resupply
 from survsim.rule.written import nodes
+from survsim.rule.written.model import Value
 from survsim.rule.written.names import Name
 from survsim.rule.written.nodes import Home
 from survsim.rule.written.reader import Reader
@@ -32,8 +37,12 @@ _TYPES: dict[str, Any] = {
 }
 
 
-def kind_of(default: Any, home: Home) -> Name:
+def kind_of(entry: Value, home: Home) -> Name:
     """A field is of the kind that its default is."""
+    default = entry.value
+    if home == "character" and (entry.steps_on or entry.chain or re.match(r"(?i)(\* ?d|ud|dr|δ)", str(default))):
+        usage = UsageStore.read(default, entry.steps_on, entry.chain)
+        return Name(home, usage=UsageStore(usage.chain, usage.chain.sizes[:1]))
     if isinstance(default, list):
         if not default or not all(isinstance(word, str) for word in default):
             raise InputError('a list is a choice of words, such as ["calm", "rough"].')
@@ -43,16 +52,26 @@ def kind_of(default: Any, home: Home) -> Name:
 
 
 @lru_cache(maxsize=256)
-def fields_class(declared: Declared, changed: frozenset[str]) -> type[fields.Fields]:
+def fields_class(declared: Declared, changed: frozenset[str], units: OwnUnits) -> type[fields.Fields]:
     """Those that are `changed` in play are tracks, which do not go below 0."""
     types: dict[str, Any] = {}
     for name, it, default, about in declared:
         kind = Literal[it.choices] if it.choices else _TYPES[it.kind]
+        kind = Annotated[int, BeforeValidator(partial(_one_die, it.usage))] if it.usage else kind
         kind = Annotated[kind, Field(ge=0)] if name in changed else kind
         types[_free(name)] = (kind, Field(it.choices[0] if it.choices else default, description=about))
     model: type[fields.Fields] = create_model("Declared", __base__=fields.Fields, **types)
     model()
     return model
+
+
+def _one_die(usage: UsageStore, typed: object) -> int:
+    if fold(str(typed)) in ("0", "none", "false"):
+        return 0
+    dice = parse_usage(str(typed))
+    if len(dice.dice) > 1 or dice.steps_on not in (None, usage.chain.steps_on):
+        raise InputError(f'expected one die, written as the rule writes it, such as "{usage}", or "none".')
+    return usage.worth(str(typed))
 
 
 def _free(name: str) -> str:

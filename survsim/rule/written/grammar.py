@@ -1,13 +1,16 @@
 """The grammar of expressions and actions. Text is only ever parsed into a tree; none of it is run as code."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal
 
 from survsim.errors import InputError
+from survsim.notation.marks import MARK, advice
 from survsim.notation.names import find
 from survsim.notation.text import tidy
+from survsim.rule.written.nodes import WORD
 
 if TYPE_CHECKING:
     from lark import Lark
@@ -19,7 +22,7 @@ KEYWORDS = frozenset(
 
 Tree = Any  # lark's: `data` names the rule, and `children` are trees and tokens
 
-_MARKS = r"(!(?!=)|(k[hl]?|d[hl])[0-9]*(?![a-z]))*"
+_MARKS = rf"({MARK})*"
 _GRAMMAR = rf"""
     action: deed ["if" expression]
     ?deed: NAME ASSIGN expression -> change
@@ -30,6 +33,10 @@ _GRAMMAR = rf"""
         | "stop" -> stop
         | "nothing" -> nothing
         | ENDING -> end
+        | _USE [NUMBER] NAME -> use
+        | _STEP NAME NAME -> step
+        | _SHUFFLE NAME -> shuffle
+        | _TURN_BACK -> turn_back
         | "everyone" ":"? deed -> everyone
         | "someone" ":"? deed -> someone
 
@@ -48,6 +55,8 @@ _GRAMMAR = rf"""
         | CHANCE -> chance
         | FUDGE -> fudge
         | WORDS -> words
+        | USAGE -> usage
+        | _DRAW NAME -> draw
         | NAME -> name
         | NAME _ACES -> aces
         | POLL NAME -> poll
@@ -55,6 +64,12 @@ _GRAMMAR = rf"""
         | "(" expression CLOSE -> group
 
     ENDING.3: /(end|die)\b(?! ?[-+]?=)((?! if )[^=])*/
+    _USE.3: /use (?=\w)/
+    _STEP.3: /step (?=\w)/
+    _SHUFFLE.3: /shuffle (?:the )?(?=\w)/
+    _TURN_BACK.3: /turn[ _]back\b(?! ?[-+]?=)/
+    _DRAW.3: /draw from (?:the )?/
+    USAGE.3: /‹[^›]*›/
     HITS.3: /count [0-9][-0-9,+ ]* in\b/
     CHANCE.3: /[0-9]+(\.[0-9]+)? ?%|[0-9]+[ -]in[ -][0-9]+/
     FUDGE.3: /([1-9][0-9]*)?df\b/
@@ -79,7 +94,18 @@ _EXAMPLES = {
 }
 
 
-def parse(text: object, start: Literal["expression", "action"], names: Collection[str]) -> Tree:
+@contextmanager
+def advising(text: object) -> Iterator[None]:
+    """Where text fails that is in another dice roller's notation, say what to write."""
+    try:
+        yield
+    except InputError as error:
+        if re.search("no unit|cannot read|sign is missing", str(error)) and (instead := advice(str(text).lower())):
+            raise InputError(f'cannot read "{text}". {instead}') from None
+        raise
+
+
+def parse(text: object, start: Literal["expression", "action"], names: Mapping[str, Any]) -> Tree:
     """`names` are those in use, which may be typed with spaces or hyphens in place of `_`."""
     from lark import UnexpectedInput
 
@@ -95,7 +121,7 @@ def parse(text: object, start: Literal["expression", "action"], names: Collectio
     return tree
 
 
-def _respelled(text: str, names: Collection[str]) -> str:
+def _respelled(text: str, names: Mapping[str, Any]) -> str:
     text = " ".join(re.sub(r"\bdegrees?\b", " ", text.translate(_SIGNS)).split())
     text = re.sub(r"\bhalf (?:of )?(an? |the )?", lambda half: "1/2 " if half[1] in ("a ", "an ") else "half ", text)
     text = re.sub(r"\b(dc|tn)( |-?)(?=[0-9])", lambda at: at[0] if at[1] in names and at[2] != " " else "", text)
@@ -105,7 +131,31 @@ def _respelled(text: str, names: Collection[str]) -> str:
             # "water-need" is a subtraction, since each word is a name of its own.
             gap = "[ _]" if all(find(word, names) for word in words) else "[-_ ]"
             text = re.sub(rf"\b{gap.join(map(re.escape, words))}\b", name, text)
-    return text
+    return _in_full(text, names)
+
+
+def _in_full(text: str, names: Mapping[str, Any]) -> str:
+    """The short ways of saying things, in the grammar's own."""
+    for name in (name for name, it in names.items() if it.kind == WORD and name in text):
+        word = r"(?!(?:and|or|if|then|else|not)\b)[^\W\d][\w-]*"
+        text = re.sub(rf"\b({name} ?(?:is not|is|[!=]?=) ?)({word}(?: {word})+)", r'\1"\2"', text)
+    if "draw" not in names:
+        text = re.sub(r"\bdraw (?!from )", "draw from ", text)
+    for word, test in {"anyone": "> 0", "everyone": "= living", "nobody": "= 0", "no one": "= 0"}.items():
+        text = text if word in names else re.sub(rf"\b{word} is (\w+)", rf"(total \1 {test})", text)
+    text = re.sub(r"(?<=[<>=]) ?((?:[0-9]+ )?(?:\* ?d|ud|dr|δ)[0-9]+)\b", lambda at: _usage(at, names), text)
+    text = re.sub(r"(?<=[0-9)]) u\.?s\.? (?=gal|q|p|cup|fl)", " ", text)
+    amount = r"[0-9][0-9./ ]* ?([a-z]+)"
+    two = rf"\b({amount}) and ({amount})(?=$|\)| (?:and|or|if|then|else)\b)"
+    return re.sub(two, lambda at: f"({at[1]} + {at[3]})" if _are_units(at[2], at[4], names) else at[0], text)
+
+
+def _usage(found: re.Match[str], names: Mapping[str, Any]) -> str:
+    return found[0] if found[1] in names else f" ‹{found[1]}›"
+
+
+def _are_units(one: str, other: str, names: Mapping[str, Any]) -> bool:
+    return not any(word in names or word in ("d", "df") for word in (one, other))
 
 
 def _depth(tree: Tree) -> int:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from itertools import product
 from typing import Any
 
@@ -33,6 +34,7 @@ class Links:
         self.changers: dict[str, list[tuple[str, bool]]] = {}  # by track: each rule, and whether it is the party's
         for label, of_party, name in self._changes(stores):
             self.changers.setdefault(name, []).append((label, of_party))
+        self.changed_days = {var.name for var in targets(tuple(scripts), "add day", "set day")}
         self.of_party = {name for name, changers in self.changers.items() if changers[0][1]} | {
             "halted",
             "animals_lost",
@@ -55,7 +57,8 @@ class Links:
         for script in self.scripts:
             for of_party in (False, True):
                 changed = (one.target for one in script.actions(of_party) if one.verb in ("add", "set"))
-                yield from ((script.label, of_party, var.name) for var in changed if var.home in TRACK_HOMES)
+                tracks = (var for var in changed if var.home in TRACK_HOMES)
+                yield from ((script.label, of_party or var.home == "party", var.name) for var in tracks)
 
     def spans(self, label: str) -> Spans:
         """Bounds on each name, as this rule sees it on this journey."""
@@ -65,6 +68,8 @@ class Links:
                 return ANYTHING if (label, var) in self.signed_counters else FROM_0
             if var.home in TRACK_HOMES:
                 return self._track_span(var.name)
+            if var.home == "day" and var.name in self.changed_days:
+                return ANYTHING
             if var.home in ("starting", "day"):
                 return _among(var.name, self.sheets if var.home == "starting" else self._days)
             return ANYTHING if var.home == "roll" and var.name != "rolls" else FROM_0
@@ -125,7 +130,7 @@ class Links:
     def counts_standing(self, poll: Poll) -> bool:
         """Whether it asks of a score or a skill, and so only of those who can act."""
         home, name = poll.of
-        is_skill = home == "character" and name not in ("hp", *ILLS, *self.changers)
+        is_skill = home == "character" and name not in ("hp", "down", *ILLS, *self.changers)
         return poll.how != "total" and (name in SCORES or is_skill)
 
     def polled(self, poll: Poll, label: str) -> str | None:
@@ -155,7 +160,7 @@ def _among(name: str, tables: Sequence[Mapping[str, Any]]) -> Span:
     if name not in tables[0]:
         return FROM_0
     values = [table[name] for table in tables]
-    return (min(values), max(values)) if all(isinstance(value, int) for value in values) else ANYTHING
+    return (min(values), max(values)) if all(isinstance(value, (int, Fraction)) for value in values) else ANYTHING
 
 
 def _outcomes(script: Script, least: Rung) -> Iterator[tuple[str, Node]]:

@@ -12,6 +12,7 @@ from survsim.rule.fields import Fields
 FORMAT = 1
 MAX_ENTRIES = 50
 MAX_PARTS = 12
+MAX_ROWS = 1000
 
 
 def _plain(value: object) -> object:
@@ -35,20 +36,21 @@ def _short_for(key: str) -> Any:
 
 Plain = str | bool | int | float
 Expression = Annotated[Any, PlainValidator(_plain, json_schema_input_type=Plain)]
+Several = Annotated[
+    Any, PlainValidator(lambda it: it if isinstance(it, list) else _plain(it), json_schema_input_type=Plain | list[str])
+]
 Texts = Annotated[
     list[str], BeforeValidator(_listed, json_schema_input_type=str | list[str]), Field(max_length=MAX_ENTRIES)
 ]
-Outcomes = Annotated[dict[str, Texts], BeforeValidator(_keyed_by_text)]
 
 
 class Value(Fields):
     """A knob, a sheet field or a condition. A list is a choice of words, of which the first is the default."""
 
-    value: Annotated[
-        Any,
-        PlainValidator(lambda it: it if isinstance(it, list) else _plain(it), json_schema_input_type=Plain | list[str]),
-    ]
+    value: Several
     about: str = ""
+    steps_on: Any = Field(None, description="For a usage die: the faces that step it down.")
+    chain: Any = Field(None, description="For a usage die: the sizes that it goes through.")
 
 
 class StageTable(Fields):
@@ -86,31 +88,52 @@ Values = dict[
 _Stages = dict[str, Annotated[StageTable, BeforeValidator(_short_for("when"), json_schema_input_type=StageTable | str)]]
 
 
-class Timed(Fields):
-    """When something happens, and what."""
+class Rolling(Fields):
+    """A roll, and what comes of it."""
 
-    when: Expression | None = Field(None, description="The trigger. The clock runs while it holds.")
-    after: Expression | None = Field(None, description="The grace period, before the first interval begins.")
-    every: Expression | None = Field(None, description="The interval.")
     roll: Expression | None = Field(None, description="Dice, or a check such as d20 + con_bonus >= 12.")
     advantage: Expression = Field(False, description="When to roll twice and keep the better.")
     disadvantage: Expression = Field(False, description="When to roll twice and keep the worse.")
     penalties: bool = Field(True, description="Whether the check heeds the character's penalties.")
     success: Texts = Field([], description="What a passed check does.")
     failure: Texts = Field([], description="What a failed check does.")
-    on: Outcomes = Field({}, max_length=MAX_ENTRIES, description="What each total, or a check's natural roll, does.")
-    margin: Outcomes = Field({}, max_length=MAX_ENTRIES, description="What each margin of a check does.")
+    on: "Rows" = Field({}, max_length=MAX_ROWS, description="What each total, or a check's natural roll, does.")
+    margin: "Rows" = Field({}, max_length=MAX_ENTRIES, description="What each margin of a check does.")
     do: Texts = Field([], description="What happens at each interval, after any roll.")
-    onset: Texts = Field([], description="What happens as soon as the trigger holds.")
     cause: str | None = Field(None, description="The cause of the deaths that this brings about.")
+
+
+class RowTable(Rolling):
+    """A row of `on` or `margin`."""
+
+    name: str = Field("", description="What stories and counts call it.", coerce_numbers_to_str=True)
+    who: str | None = Field(None, description="Who plays it: everyone, someone, weakest, party, or an entry's name.")
+
+
+Rows = Annotated[
+    dict[
+        str, Annotated[RowTable, BeforeValidator(_short_for("do"), json_schema_input_type=RowTable | str | list[str])]
+    ],
+    BeforeValidator(_keyed_by_text),
+]
+
+
+class Timed(Rolling):
+    """When something happens, and what."""
+
+    when: Expression | None = Field(None, description="The trigger. The clock runs while it holds.")
+    after: Expression | None = Field(None, description="The grace period, before the first interval begins.")
+    every: Expression | None = Field(None, description="The interval.")
+    onset: Texts = Field([], description="What happens as soon as the trigger holds.")
 
 
 class Part(Timed):
     """A rule, or one of its parts."""
 
-    who: Literal["each", "party"] | None = Field(None, description="Each character rolls, or the party rolls once.")
+    who: str | None = Field(None, description='Who rolls: "each" character, the "party" once, or an entry by name.')
+    enabled: bool = Field(True, description="False leaves this part out.")
     event: str | None = Field(None, description="A kind of event that sets it off.")
-    start: dict[str, Expression] = Field({}, max_length=MAX_ENTRIES, description="Counters, with their first values.")
+    start: dict[str, Several] = Field({}, max_length=MAX_ENTRIES, description="Counters, with their first values.")
     limits: dict[str, Expression] = Field({}, max_length=MAX_ENTRIES, description="The most that each may rise to.")
     stages: Annotated[_Stages, BeforeValidator(_ladder, json_schema_input_type=_Stages | list[str])] = Field({})
     ends: dict[str, Expression] = Field({}, max_length=MAX_ENTRIES, description='Endings. "dead" kills.')
@@ -141,6 +164,12 @@ class RuleFile(Part):
     conditions: Values = Field({}, max_length=MAX_ENTRIES, description="Conditions of the day, with defaults.")
     terms: dict[str, Expression] = Field({}, max_length=MAX_ENTRIES, description="Names for longer expressions.")
     tracks: Texts = Field([], description="Tracks that other rules may share. They start at 0.")
-    stores: Texts = Field([], description="Counted stores, from the scenario's [stores].")
+    stores: Texts = Field([], description="Counted stores and usage dice, from the scenario's [stores].")
+    units: dict[str, str] = Field({}, max_length=MAX_ENTRIES, description='Your own, such as watch = "4 hours".')
+    decks: dict[str, Any] = Field({}, max_length=MAX_ENTRIES, description="Decks to draw from, each with its cards.")
     needs: Needs = Field({})  # type: ignore[assignment]
     parts: dict[str, Part] = Field({}, max_length=MAX_PARTS, description="Further rules, each with its own clock.")
+
+
+# No knob may have one of these names. Those that came after format 1 was out are not among them.
+KEYS = tuple(key for key in RuleFile.model_fields if key not in ("enabled", "units", "decks"))

@@ -6,9 +6,19 @@ from typing import NamedTuple
 
 from survsim.errors import InputError
 from survsim.notation.names import find, fold
+from survsim.notation.usage_store import UsageStore
 from survsim.rule.views import SCORES
 from survsim.rule.written.grammar import KEYWORDS
-from survsim.rule.written.nodes import NUMBER, TEMPERATURE, TRUTH, VOLUME, WEIGHT, WORD, Home, Node
+from survsim.rule.written.nodes import DISTANCE, NUMBER, TEMPERATURE, TRUTH, VOLUME, WEIGHT, WORD, Home, Node, Var
+
+
+class Deck(NamedTuple):
+    cards: tuple[tuple[int, int], ...]  # each value, and how many cards have it
+    words: tuple[str, ...] = ()  # where the cards have names, their values count these from 1
+
+    @property
+    def size(self) -> int:
+        return sum(number for _, number in self.cards)
 
 
 class Name(NamedTuple):
@@ -16,6 +26,8 @@ class Name(NamedTuple):
     kind: str = NUMBER
     choices: tuple[str, ...] = ()
     node: Node | None = None  # what a knob or a term stands for
+    usage: UsageStore | None = None  # of a usage die on the sheet
+    deck: Deck | None = None
 
 
 Scope = dict[str, Name]
@@ -43,6 +55,25 @@ BUILT_IN: Scope = {
     "activity": Name("day", WORD, ("inactive", "light", "moderate", "heavy")),
     "rest": Name("day", TRUTH),
 }
+# A name that a file declares wins over these.
+YIELDING: Scope = {
+    **dict.fromkeys(("hour", "days_left"), Name("gauge")),
+    **dict.fromkeys(("distance_left", "distance_gone"), Name("gauge", DISTANCE)),
+    **dict.fromkeys(("roll", "highest_of_roll", "lowest_of_roll"), Name("roll")),
+    "doubles": Name("roll", TRUTH),
+    "turned_back": Name("gauge", TRUTH),
+    "weather": Name("day", WORD),
+}
+WEATHER = Var("day", "_weather")
+
+
+def role(entry: str) -> Var:
+    """Holds for the characters of one entry of the party."""
+    return Var("character", f"_is {entry}")
+
+
+def entry_of(var: Var) -> str | None:
+    return var.name[4:] if var.home == "character" and var.name.startswith("_is ") else None
 
 
 def new_name(typed: str, taken: Iterable[str]) -> str:

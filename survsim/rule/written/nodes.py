@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
@@ -18,10 +18,11 @@ VOLUME, WEIGHT, TIME = "a volume", "a weight", "a duration"
 TEMPERATURE, HEIGHT, DISTANCE = "a temperature", "a height", "a distance"
 
 
-# Where a value is kept. A "track" belongs to whoever changes it, and "roll" lasts for one roll.
+# Where a value is kept. A "track" belongs to whoever changes it, "roll" lasts for one roll, and a "gauge" is
+# worked out by the journey. "rolls" are those of one clause, and "worth" is of dice on a store's chain.
 Home = Literal[
     "character", "starting", "issue", "day", "party", "track", "store", "counter", "party counter", "headcount", "roll",
-    "knob", "term", "alias", "engine",
+    "knob", "term", "alias", "engine", "gauge", "rolls", "deck", "stage", "worth",
 ]  # fmt: skip
 
 
@@ -39,7 +40,7 @@ class Poll(NamedTuple):
 
 @dataclass(frozen=True)
 class Node:
-    op: str  # "value", "name", "poll", one of DICE, or one of OPERATIONS
+    op: str  # "value", "name", "poll", "stepped", one of DICE, or one of OPERATIONS
     kind: str
     args: tuple["Node", ...] = ()
     value: Any = None
@@ -47,7 +48,7 @@ class Node:
     bracketed: bool = field(default=False, compare=False)
 
 
-DICE = ("dice", "hits", "successes", "die", "odds")
+DICE = ("dice", "hits", "successes", "die", "draw", "used")
 
 
 def _divide(top: Any, bottom: Any) -> Any:
@@ -116,6 +117,14 @@ def replaced(node: Node, var: Var, by: Node) -> Node:
     if node.op == "name":
         return by if node.value == var else node
     return replace(node, args=tuple(replaced(arg, var, by) for arg in node.args))
+
+
+def joined(op: str, conditions: Sequence[Node]) -> Node:
+    """With "and" or "or", in halves, so that a long list stays shallow."""
+    if len(conditions) < 2:
+        return conditions[0] if conditions else ALWAYS if op == "and" else NEVER
+    middle = len(conditions) // 2
+    return Node(op, TRUTH, (joined(op, conditions[:middle]), joined(op, conditions[middle:])))
 
 
 def is_closed(node: Node) -> bool:

@@ -9,21 +9,22 @@ from typing import Any
 from pydantic import model_serializer
 
 from survsim.errors import InputError
-from survsim.notation.names import find
+from survsim.notation.names import find, fold
+from survsim.notation.own_units import OwnUnits, in_force
 from survsim.rule.base import Rule, Vocabulary, Wiring
 from survsim.rule.fields import known_keys
 from survsim.rule.listing import listing
 from survsim.rule.setup import Setup
 from survsim.rule.views import Day, Who
 from survsim.rule.written.book import Book
-from survsim.rule.written.model import FORMAT, RuleFile
+from survsim.rule.written.model import FORMAT, KEYS, RuleFile
 from survsim.rule.written.nodes import evaluate, names_in
 from survsim.rule.written.script import names_used, targets
 
 _SHARED = ("character", "starting", "issue", "day", "party", "track", "store")
 
 
-def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any], within: str = "") -> dict[str, Any]:
     """A rule's table with some keys replaced, at any depth."""
     table, given = dict(base), set[str]()
     for typed, value in changes.items():
@@ -32,8 +33,10 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
             raise InputError(f'"{key}" is given twice, in two spellings')
         given.add(key)
         old = table.get(key)
-        if isinstance(old, Mapping) and isinstance(value, Mapping):
-            value = merged(old, value)
+        if isinstance(old, Mapping) and isinstance(value, Mapping) and within != "decks":
+            value = merged(old, value, fold(key))
+        elif isinstance(old, Mapping) and isinstance(value, bool) and within == "parts":
+            value = {**old, "enabled": value}
         elif isinstance(old, Mapping) and (inner := find("value", old)):
             value = {**old, inner: value}
         table[key] = value
@@ -46,13 +49,13 @@ def with_changes(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[st
     holder = find("knobs", table) or "knobs"
     knobs = list(table[holder]) if isinstance(table.get(holder), Mapping) else []
     table = known_keys(table, [*RuleFile.model_fields, *knobs])
-    turned = {name: table.pop(name) for name in knobs if name in table and name not in RuleFile.model_fields}
+    turned = {name: table.pop(name) for name in knobs if name in table and name not in KEYS}
     return merged(table, {"knobs": turned}) if turned else table
 
 
 @lru_cache(maxsize=256)
-def _book(label: str, source: str) -> Book:
-    return Book(label, RuleFile.read(json.loads(source)))
+def _book(label: str, source: str, units: OwnUnits) -> Book:
+    return Book(label, RuleFile.read(json.loads(source)), units)
 
 
 class WrittenRule(Rule):
@@ -60,10 +63,11 @@ class WrittenRule(Rule):
 
     title: str
     source: str  # the file's table, as JSON
+    units: Any = ()  # the scenario's own
 
     @property
     def book(self) -> Book:
-        return _book(self.title, self.source)
+        return _book(self.title, self.source, self.units)
 
     @property
     def label(self) -> str:
@@ -81,7 +85,7 @@ class WrittenRule(Rule):
     @classmethod
     def of(cls, label: str, table: Mapping[str, Any]) -> "WrittenRule":
         """Every fault in the table shows here, before anything is played."""
-        rule = cls(title=label, source=json.dumps(with_changes(table, {}), default=str))
+        rule = cls(title=label, source=json.dumps(with_changes(table, {}), default=str), units=in_force())
         rule.vocabulary()
         return rule
 
@@ -100,7 +104,7 @@ class WrittenRule(Rule):
     def wiring(self) -> Wiring:
         """What it looks at and changes, in the words of a rule in Python."""
         script = self.book.script
-        stores = targets(script, "stock", "fill")
+        stores = targets(script, "stock", "fill", "use", "step")
         read = names_used((script, *self.book.needs.values())) | set(stores)
         reads = {f"{name}_left" if home == "store" else name for home, name in read if home in _SHARED}
         changes = [name for home, name in (*targets(script, "add", "set"), *stores) if home in _SHARED]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from survsim.errors import InputError
 from survsim.rule.written.bounds import direction
+from survsim.rule.written.measures import as_kind
 from survsim.rule.written.nodes import (
     NUMBER,
     OVER,
@@ -19,7 +20,6 @@ from survsim.rule.written.nodes import (
     terms,
     walk,
 )
-from survsim.rule.written.reader import as_kind
 
 Terms = list[tuple[int, Node]]
 

@@ -9,7 +9,7 @@ from survsim.rule.written.bounds import ANYTHING, Span, Spans, given, span
 from survsim.rule.written.links import COUNTER_HOMES, FROM_0, TRACK_HOMES, Links
 from survsim.rule.written.names import BODY, ILLS, STAGE_TRACKS
 from survsim.rule.written.nodes import Node, Var, names_in, walk
-from survsim.rule.written.script import Action, Clause, Script, found_in, is_death, names_used, targets
+from survsim.rule.written.script import RECEIVERS, Action, Clause, Script, found_in, is_death, names_used, targets
 
 _HEEDED = (*BODY, *STAGE_TRACKS, "halted", "animals_lost")  # these do something with no rule's help
 
@@ -197,7 +197,7 @@ def _after_acts(var: Var, script: Script, before: Span, spans: Spans) -> Iterato
     for actions in (actions for clause in script.clauses for actions in _acts(clause)):
         (low, high), changed = before, False
         for action in actions:
-            if action.passed_on and changed:
+            if action.verb in RECEIVERS and changed:
                 yield low, high
             if action.verb in ("add", "set") and _is_same(action.target, var):
                 least, most = span(action.amount, spans, any_knobs=True)

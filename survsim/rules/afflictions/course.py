@@ -80,6 +80,9 @@ class Affliction(Rule):
     def sense(self, who: Who, day: Day) -> Now:
         return Now(self.cause(who, day), self.remedy(who, day), day.care)
 
+    def named_stages(self) -> list[str]:
+        return [f"{self.name} stage {stage}" for stage in range(1, 5)]
+
     def stage(self, state: Course, now: Now) -> Stage:
         if not state.stage:
             return FINE

@@ -127,7 +127,7 @@ class Powers(Rule):
         if who.down:
             return None
         succor = skill(who.succor) if day.total("_treatable") else None
-        chips = who.fate_chips * self.spends_chips
+        chips = who.fate_chips * ((day.spend_chips or self.knobs.spend_chips) == "any")
         return Caster(
             succor, skill(who.call_rain), skill(who.conjure), who.power_points, -who.fatigue - who.penalty, chips
         )

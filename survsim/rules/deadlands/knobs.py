@@ -65,6 +65,7 @@ class Knobs(Rule):
 
     class Conditions(Fields):
         night_travel: bool | None = None
+        spend_chips: Literal["spiral", "collapse", "any"] | None = None
 
 
 class OtherFluid(Event):

@@ -50,7 +50,8 @@ class Deadlands(Knobs):
         if anyone_has("succor"):
             parts.append(Succored())
         if anyone_has("succor", "conjure", "call_rain"):
-            parts.append(Powers(knobs=self, spends_chips=has_chips and self.spend_chips == "any"))
+            freely = any((day.spend_chips or self.spend_chips) == "any" for day in setup.days)
+            parts.append(Powers(knobs=self, spends_chips=has_chips and freely))
         if forages:
             parts.append(Forage(target=self.forage_target, may_pass_out=self.dire_thirst))
         if (forages or anyone_has("conjure")) and not setup.can_run_out("water"):

@@ -33,6 +33,7 @@ class Today(NamedTuple):
     modifier: int  # on Vigor rolls alone
     half_gallons: int  # drunk on a full day
     chips: int
+    spend_chips: str
     alone: bool
     helpless: bool  # down under another rule
 
@@ -54,6 +55,7 @@ class Thirst(Rule):
     State = Body
     clocks = ("spiral_roll", "down_roll", "vigor_roll", "dire_roll", "recover")
     events = (OtherFluid, Murder)
+    stage_names = tuple(stage.name for stage in (*STAGES[1:], SPIRAL))
 
     knobs: Knobs
     can_run_out: bool
@@ -93,6 +95,7 @@ class Thirst(Rule):
             modifier=modifier,
             half_gallons=min(3, day.water // (2 * QUART)) if regime == Regime.FULL else 0,
             chips=who.fate_chips,
+            spend_chips=(day.spend_chips or self.knobs.spend_chips) if who.fate_chips else "",
             alone=self._minds_company and day.alone,
             helpless=self._minds_company and self.other_rules and fatigue == EXHAUSTED and who.down,
         )  # type: ignore[misc]
@@ -165,7 +168,7 @@ class Thirst(Rule):
         return state._replace(spiral=state.spiral + 1)
 
     def _vigor(self, state: Body, today: Today, dice: Dice, grave: bool = False) -> bool:
-        spends = self.knobs.spend_chips == "any" or (grave and self.knobs.spend_chips == "collapse")
+        spends = today.spend_chips == "any" or (grave and today.spend_chips == "collapse")
         plus = today.penalty + today.modifier - state.bad_fluid
         return roll(dice, today.vigor.lowered(state.injuries), plus, today.chips * spends, "Vigor")
 

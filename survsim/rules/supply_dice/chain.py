@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from survsim.errors import InputError
 from survsim.notation.names import fold
-from survsim.notation.usage import ONE_TO_THREE, STANDARD_CHAIN, UsageDice, chain_from, mean_uses, parse_usage
+from survsim.notation.usage import Chain, UsageDice, parse_usage
 
 Store = tuple[int, ...]  # how many dice there are of each size on the chain, largest first
 
@@ -41,20 +41,18 @@ def show_uses(uses: Fraction) -> str:
 
 
 @dataclass(frozen=True)
-class Chain:
-    sizes: tuple[int, ...] = STANDARD_CHAIN
-    steps_on: frozenset[int] = ONE_TO_THREE
-
+class Supplies(Chain):
     @cached_property
-    def worth(self) -> tuple[Fraction, ...]:
-        """The mean uses in one die of each size."""
-        return tuple(mean_uses(die, self.sizes, self.steps_on) for die in self.sizes)
+    def worth(self) -> list[Fraction]:
+        """The mean uses in one die at each place."""
+        return self.mean_uses(range(len(self.links)))
 
     def store(self, dice: Iterable[int]) -> Store:
-        counts = Counter(dice)
-        for die in counts:
-            chain_from(die, self.sizes)
-        return tuple(counts[die] for die in self.sizes)
+        return self._at(map(self.place_of, dice))
+
+    def _at(self, places: Iterable[int]) -> Store:
+        counts = Counter(places)
+        return tuple(counts[place] for place in range(len(self.links)))
 
     def uses(self, store: Store, round_thirds: bool = False) -> Fraction:
         worth = [Fraction(round(uses)) for uses in self.worth] if round_thirds else self.worth
@@ -64,16 +62,16 @@ class Chain:
         dice = tuple(die for die, count in zip(self.sizes, store, strict=True) for _ in range(count))
         return str(UsageDice(dice, self.steps_on)) or "nothing"
 
-    def step_chance(self, die: int, plus: int = 0) -> float:
-        """A roll below 1 reads as 1, and a d2 steps down whatever is added."""
-        faces = range(1, die + 1)
-        return 1.0 if die == 2 else sum(max(face + plus, 1) in self.steps_on for face in faces) / die
-
     def roll(self, store: Store, plus: int = 0) -> tuple[float, Store]:
-        """The chance that the smallest die steps down, and the store if it does."""
+        """The chance that the smallest die steps down, and the store if it does. A d2 does whatever is added."""
         place = max(place for place, count in enumerate(store) if count)
-        after = tuple(count - (at == place) + (at == place + 1) for at, count in enumerate(store))
-        return self.step_chance(self.sizes[place], plus), after
+        return 1.0 if self.sizes[place] == 2 else float(self.step_chance(place, plus)), self.stepped(store, 1)
+
+    def stepped(self, store: Store, way: int) -> Store:
+        """With its smallest die one place down (1) or up (-1). Up from nothing is the last die of the chain."""
+        place = max((place for place, count in enumerate(store) if count), default=len(store))
+        to = max(0, place + way)
+        return tuple(count - (at == place) + (at == to) for at, count in enumerate(store))
 
     def fit(self, uses: Fraction) -> Store:
         """The fewest dice whose mean uses come closest to `uses` without going over."""
@@ -81,12 +79,12 @@ class Chain:
         steps = [int(worth * scale) for worth in self.worth]
         bulk = max(0, uses // self.worth[0] - len(self.sizes))  # the largest dice, which leave room to search
         room = math.floor(uses * scale) - bulk * steps[0]
-        found = {0: self.store([self.sizes[0]] * bulk)}
+        found = {0: self._at([0] * bulk)}
         totals = [0]
         for total in totals:  # breadth first, so each total is reached by its fewest dice
-            for die, step in zip(self.sizes, steps, strict=True):
+            for place, step in enumerate(steps):
                 if total + step <= room and total + step not in found:
-                    found[total + step] = joined(found[total], self.store([die]))
+                    found[total + step] = joined(found[total], self._at([place]))
                     totals.append(total + step)
         return found[max(found)]
 
@@ -117,14 +115,14 @@ class Meal(NamedTuple):
 
     store: Store
     unfed: int
-    chain: Chain
+    chain: Supplies
 
     def __str__(self) -> str:
         return f"{self.chain.show(self.store)} left" + f", and {self.unfed} unfed" * bool(self.unfed)
 
 
 @lru_cache(maxsize=16)  # a step asks once for each way that it can fall
-def meals(chain: Chain, store: Store, mouths: int, plus: int = 0, last_roll_feeds: bool = True) -> dict[Meal, float]:
+def meals(chain: Supplies, store: Store, mouths: int, plus: int = 0, last_roll_feeds: bool = True) -> dict[Meal, float]:
     """The odds of each end, when so many roll in turn on one store."""
     import numpy as np
 

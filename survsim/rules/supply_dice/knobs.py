@@ -7,11 +7,11 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from survsim.notation.roll import Roll
 from survsim.notation.time import DAY, weeks
-from survsim.notation.usage import ONE_TO_THREE, STANDARD_CHAIN, UsageDice, parse_chain, parse_usage, show_chain
+from survsim.notation.usage import ONE_TO_THREE, STANDARD_CHAIN, Links, UsageDice, parse_chain, parse_usage, show_chain
 from survsim.rule.base import Rule
 from survsim.rule.events import Event
 from survsim.rule.fields import Chance, DiceRoll, Duration, Faces, Fields, Pints, Pounds, Target, spelled
-from survsim.rules.supply_dice.chain import Chain
+from survsim.rules.supply_dice.chain import Supplies
 
 MAX_LINKS, MAX_SIDES, MAX_DAYS = 12, 100, 30
 SPEEDS = {"careful": -1, "normal": 0, "haste": 1}
@@ -26,7 +26,7 @@ def _how_far(typed: object) -> object:
 
 
 Usage = Annotated[UsageDice, spelled(UsageDice, parse_usage)]
-Sizes = Annotated[tuple[int, ...], spelled(tuple, parse_chain, show_chain, list), BeforeValidator(_sizes)]
+Sizes = Annotated[Links, spelled(tuple, parse_chain, show_chain, list), BeforeValidator(_sizes)]
 Loss = Annotated[int, Field(ge=0, le=100)]
 D4, D6, D8 = UsageDice((4,)), UsageDice((6,)), UsageDice((8,))
 
@@ -66,9 +66,9 @@ class Knobs(Rule):
         7, ge=1, le=MAX_DAYS, description="Days gained or lost count only once they reach this many."
     )
 
-    def chain_for(self, spelled: frozenset[int] | None) -> Chain:
+    def chain_for(self, spelled: frozenset[int] | None) -> Supplies:
         """The chain of dice whose spelling says that they step down on these faces, or leaves it open."""
-        return Chain(self.chain, self.steps_on or spelled or ONE_TO_THREE)
+        return Supplies(self.chain, self.steps_on or spelled or ONE_TO_THREE)
 
     @field_validator("every")
     @classmethod
@@ -79,8 +79,8 @@ class Knobs(Rule):
 
     @field_validator("chain")
     @classmethod
-    def _within_limits(cls, chain: tuple[int, ...]) -> tuple[int, ...]:
-        if len(chain) > MAX_LINKS or chain[0] > MAX_SIDES:
+    def _within_limits(cls, chain: Links) -> Links:
+        if len(chain) > MAX_LINKS or Supplies(chain).sizes[0] > MAX_SIDES:
             raise ValueError(f"is past the limit of {MAX_LINKS} sizes, the largest a d{MAX_SIDES}")
         return chain
 

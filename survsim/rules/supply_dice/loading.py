@@ -9,14 +9,14 @@ from survsim.notation.time import DAY, WEEK
 from survsim.notation.usage import UsageDice
 from survsim.rule.events import Resupply
 from survsim.rule.setup import Setup
-from survsim.rules.supply_dice.chain import Chain, Store, joined, parse_load, show_uses
+from survsim.rules.supply_dice.chain import Store, Supplies, joined, parse_load, show_uses
 from survsim.rules.supply_dice.knobs import Knobs, Repack
 from survsim.rules.supply_dice.stores import is_refill, portion
 
 MAX_CONVERTED = 20_000  # uses
 
 
-def read_chain(knobs: Knobs, setup: Setup, found: list[str]) -> Chain:
+def read_chain(knobs: Knobs, setup: Setup, found: list[str]) -> Supplies:
     """The chain in play. `found` names the knobs whose dice may join the store."""
     named = [*_named_dice(setup), *((f"`{knob}`", getattr(knobs, knob)) for knob in found)]
     kinds = {usage.steps_on for where, usage in named if usage.steps_on and not where.startswith("`")}
@@ -25,7 +25,7 @@ def read_chain(knobs: Knobs, setup: Setup, found: list[str]) -> Chain:
     chain = knobs.chain_for(next(iter(kinds), None))
     if kinds - {chain.steps_on}:
         setup.notes.append(f"Supply dice step down on {show_faces(chain.steps_on)}, as `steps_on` asks.")
-    chain.uses(chain.store(chain.sizes))  # refuses a die that never steps down
+    chain.mean_uses(range(len(chain.links)))  # refuses a die that never steps down
     for where, usage in named:
         try:
             chain.store(usage.dice)
@@ -59,7 +59,7 @@ def convertible(setup: Setup) -> tuple[str, ...]:
     return tuple(store for store in ("water", "food") if setup.can_run_out(store))
 
 
-def first_store(knobs: Knobs, chain: Chain, setup: Setup) -> Store | None:
+def first_store(knobs: Knobs, chain: Supplies, setup: Setup) -> Store | None:
     """The pooled store, or what each stash gets of `supplies.carried`. None never runs out."""
     own = chain.store(die for who in setup.members if who.stash for die in who.stash.dice)
     size, each = len(setup.members), False
@@ -80,7 +80,7 @@ def first_store(knobs: Knobs, chain: Chain, setup: Setup) -> Store | None:
     return store
 
 
-def _converted(knobs: Knobs, chain: Chain, setup: Setup) -> Store:
+def _converted(knobs: Knobs, chain: Supplies, setup: Setup) -> Store:
     def a_day(store: str) -> Fraction:
         given: Fraction | None = getattr(knobs, f"{store}_a_day")
         needs = (max(setup.daily_need(store, who, day) for day in setup.days) for who in setup.members)

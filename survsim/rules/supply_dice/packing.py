@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from survsim.errors import InputError
 from survsim.notation.usage import parse_usage
-from survsim.rules.supply_dice.chain import Chain, Store, show_uses
+from survsim.rules.supply_dice.chain import Store, Supplies, show_uses
 from survsim.rules.supply_dice.knobs import Knobs
 
 
@@ -48,11 +48,11 @@ def merge(dice: str, *, steps_on: Any = None, chain: Any = None) -> Repacking:
     return _repacking(links, old, links.store([largest]))
 
 
-def _read(dice: str, steps_on: Any, chain: Any) -> tuple[Chain, Store]:
+def _read(dice: str, steps_on: Any, chain: Any) -> tuple[Supplies, Store]:
     usage, knobs = parse_usage(dice), Knobs.read({"steps_on": steps_on} | ({} if chain is None else {"chain": chain}))
     links = knobs.chain_for(usage.steps_on)
     return links, links.store(usage.dice)
 
 
-def _repacking(chain: Chain, old: Store, new: Store) -> Repacking:
+def _repacking(chain: Supplies, old: Store, new: Store) -> Repacking:
     return Repacking(chain.show(old), chain.show(new), chain.uses(old), chain.uses(new))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from survsim.errors import TooLargeError
 from survsim.notation.time import DAY
-from survsim.rules.supply_dice.chain import Chain, Store, meals
+from survsim.rules.supply_dice.chain import Store, Supplies, meals
 from survsim.rules.supply_dice.knobs import Knobs
 from survsim.rules.supply_dice.march import cash
 
@@ -16,7 +16,7 @@ MAX_WORK = 5_000_000  # moves followed
 class Caravan(NamedTuple):
     speed: int
     size: int
-    chain: Chain
+    chain: Supplies
     supplies: Store | None  # None never runs out
 
 

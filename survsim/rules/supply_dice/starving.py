@@ -43,6 +43,7 @@ class Starving(Rule):
     """It has no clock: the store says who went without."""
 
     called = "supply-dice"
+    stage_names = tuple(stage.name for stage in STAGES[1:])
     State = Hunger
     events: ClassVar[tuple[type[Event], ...]] = (Unfed, WeekOver, Butchered)
     watchful = False

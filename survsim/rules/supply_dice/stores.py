@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 from survsim.notation.names import find
 from survsim.rule.base import PartyRule, Rule, Wiring
 from survsim.rule.dice import Dice
-from survsim.rule.events import Event, Resupply
+from survsim.rule.events import Event, Resupply, Stepped
 from survsim.rule.stages import Dead, Stage
 from survsim.rule.views import Day, Party, Who
-from survsim.rules.supply_dice.chain import Chain, Store, joined, meals, parse_load
+from survsim.rules.supply_dice.chain import Store, Supplies, joined, meals, parse_load
 from survsim.rules.supply_dice.foraging import FORAGER_READS, Found, Search, gather, search
 from survsim.rules.supply_dice.knobs import Knobs, Repack
 from survsim.rules.supply_dice.march import speed
@@ -31,7 +31,7 @@ class Keeper(Rule):
     watchful = False
 
     knobs: Knobs
-    chain: Chain
+    chain: Supplies
     carried: Store | None  # None never runs out
     by_distance: bool
     signals: bool  # keeps the track `out_of_supplies`, on which the party stops to forage
@@ -69,6 +69,13 @@ class Keeper(Rule):
             return store
         if isinstance(event, Found):
             after = joined(store, chain.store(event.dice))
+        elif isinstance(event, Stepped) and event.way is None:
+            after = max(store, brim, key=chain.uses)
+        elif isinstance(event, Stepped) and event.way:
+            after = chain.stepped(store, event.way)
+        elif isinstance(event, Stepped) and any(store):
+            chance, down = chain.roll(store)
+            after = down if dice.chance(chance, "The supply die steps down") else store
         elif isinstance(event, Repack):
             old = chain.store(event.dice.dice) if event.dice else None
             after = chain.swap(store, old, chain.store(event.into.dice), self.knobs.round_thirds)
@@ -90,7 +97,7 @@ class Keeper(Rule):
         return store
 
 
-def portion(knobs: Knobs, chain: Chain, dice: Store, each: bool, heads: int) -> Store:
+def portion(knobs: Knobs, chain: Supplies, dice: Store, each: bool, heads: int) -> Store:
     """What the pooled store, or one stash, gets of dice that are given in all or for each."""
     if knobs.stashes == "pooled":
         return tuple(count * heads for count in dice) if each else dice
@@ -107,7 +114,7 @@ class Pool(Keeper, PartyRule):
 
     called = "supply-dice store"
     reads = ("living",)
-    events = (Resupply, Repack, Found)
+    events = (Resupply, Repack, Found, Stepped)
 
     animals: int  # that may be eaten
 
@@ -172,7 +179,7 @@ class Traveller(NamedTuple):
 class Stash(Keeper, Starving):
     """Each character rolls on dice of their own, forages for them, and starves when they are gone."""
 
-    events = (Resupply, Repack)
+    events = (Resupply, Repack, Stepped)
 
     gathers: bool
     shares: bool  # whether a resupply is shared among the living

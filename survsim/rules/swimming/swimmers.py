@@ -59,6 +59,7 @@ class Now(NamedTuple):
 
 class Swimmers(Rule):
     called = "swimming"
+    stage_names = ("Stressed", "wounded", "Critical Wound", "Death's Door")
     events = (Swim, NextInLine, Muster, Help, Released)
 
     knobs: Knobs

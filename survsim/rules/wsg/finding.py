@@ -108,7 +108,7 @@ class Finding(PartyRule):
     def _water(self, day: Day, chance: Fraction) -> Water:
         place = place_of(day)
         severe = day.taint == "severe" if day.taint else place.terrain == "swamp" or place.climate == "tropical"
-        boil = boil_at(day.elevation, self.knobs) if self.knobs.boil and day.fire and chance else NO_BOIL
+        boil = boil_at(day.elevation, self.knobs) if self.knobs.boils(day) and day.fire and chance else NO_BOIL
         return Water(chance, SEVERE if severe else MILD, boil, day.source_gives)
 
     def _look(self, prospects: Prospects, dice: Dice) -> Water | None:

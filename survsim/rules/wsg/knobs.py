@@ -11,6 +11,7 @@ from survsim.errors import InputError
 from survsim.notation.time import HOUR, MINUTE, YEAR, hours
 from survsim.rule.base import Rule
 from survsim.rule.fields import Chance, DiceRoll, Duration, Fahrenheit, Feet, Fields, Pints, Pounds
+from survsim.rule.views import Day
 
 Climate = Literal["arctic", "subarctic", "temperate", "subtropical", "tropical"]
 Terrain = Literal["desert", "forest", "hills", "mountains", "plains", "swamp"]
@@ -82,6 +83,9 @@ class Knobs(Rule):
     boil_for: BoilTime | None = Field(None, description="How long they boil it. Left out, the longest it could need.")
     survives_boiling: Chance = Field(Fraction(1, 10), description="The chance that taint outlasts a full boil.")
 
+    def boils(self, day: Day) -> bool:
+        return self.boil if day.boil is None else bool(day.boil)
+
     class Sheet(Fields):
         race: Race = "human"
         sex: Literal["male", "female"] = "male"
@@ -97,6 +101,7 @@ class Knobs(Rule):
         terrain: Terrain | None = Field(None, description="For Table 34. Left out, plains.")
         season: Season | None = Field(None, description="For Table 34. Left out, summer.")
         elevation: Elevation = Field(Fraction(0), description="Height above the sea, for boiling.")
+        boil: bool | None = Field(None, description="Whether they boil it today, in place of the knob.")
         fire: bool = Field(True, description="Whether the party can boil water, and melt snow or permafrost.")
         find_chance: Chance | None = Field(None, description="A search's chance, in place of Table 34's.")
         dig_chance: Chance | None = Field(None, description="The chance of water underground, in any terrain.")

@@ -55,6 +55,7 @@ class Wants(NamedTuple):
 
 class Privation(Rule):
     called = "wsg"
+    stage_names = tuple(stage.name for stage in STAGES[1:])
     State = Wants
     reads = ("water", "food", "temperature", "activity", "hp", "str", "con", "penalty", "d20_penalty")
     changes = ("hp",)

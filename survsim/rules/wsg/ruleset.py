@@ -51,7 +51,7 @@ class Wsg(Knobs):
     def parts(self, setup: Setup) -> Sequence[Rule]:
         for day in setup.days:
             _check_place(day)
-        if self.boil_for is not None and not self.boil:
+        if self.boil_for is not None and not any(map(self.boils, setup.days)):
             raise KeyedError("boil_for", "needs `boil = true`")
         aftermath = self._aftermath(setup)
         wet_days = [day for day in setup.days if day.forage_water or has_source(day)]
@@ -86,11 +86,11 @@ class Wsg(Knobs):
         scant = any(day.source_gives is not None for day in wet_days)
         if carried is None and (scant or any(who.makes_water for who in setup.members)):
             yield "Made water and `source_gives` go into the store, so they help only where `water.carried` is given."
-        if not may_sicken and (self.boil or self.attached_events()):
+        if not may_sicken and (any(map(self.boils, setup.days)) or self.attached_events()):
             yield "No water on this journey can be tainted, so nothing is boiled and nobody falls sick."
         for day in setup.days:
             yield from _source_notes(day)
-        for day in filter(taint_chance, wet_days) if self.boil else ():
+        for day in filter(self.boils, filter(taint_chance, wet_days)):
             if not day.fire:
                 yield "Without a fire, water is drunk unboiled."
             elif not boil_at(day.elevation, self).kept:

@@ -21,6 +21,7 @@ class Sickness(Rule):
     """A day's ration of tainted water is one drink, and impairs for the least time that the book gives."""
 
     called = "wsg taint"
+    stage_names = tuple(stage.name for stage in STAGES[1:])
     State = Gut
     clocks = ("recover",)
 

@@ -1,0 +1,38 @@
+"""Compiles the `when` of every tactic into one routine."""
+
+from survsim.engine.compiled.code import Code
+from survsim.engine.compiled.compiler import Compiled
+from survsim.engine.compiled.expressions import Expressions
+from survsim.engine.compiled.routine import Routines
+from survsim.engine.core.arrays import Array, uniform
+from survsim.engine.core.setting import Setting
+from survsim.engine.play.rules import Rules
+from survsim.errors import InputError, RuleError
+from survsim.rule.written.script import Script, Side
+
+LABEL = "[[tactics]]"
+
+
+class CompiledTactics(Compiled):
+    def __init__(self, setting: Setting, routines: Routines) -> None:
+        super().__init__(Script(LABEL, LABEL, (), Side(), Side()), setting, routines)
+        self._judging = self._piece("judge", self._build)
+
+    def holding(self, rules: Rules) -> list[Array]:
+        """For each tactic, a mask of the parties or the characters for whom it holds."""
+        state, members = rules.state, range(rules.crowd.size)
+        try:
+            for sense, columns in self.senses.items():
+                sense.refresh(state, [index for index, _ in columns])
+            results = self.routine(self._judging, state).run(rules, None, members, members)
+        except InputError as error:
+            raise RuleError(f"a tactic's `when`: {error}") from None
+        for slot in self.first_columns:  # so that they tell no parties apart
+            state[slot] = uniform(0, "int8")
+        return [mask.view(bool) for _, (mask,) in results]
+
+    def _build(self, code: Code) -> None:
+        reads = Expressions(code, self.program)
+        for tactic in self.program.setting.journey.tactics:
+            able = reads.able(tactic.of_party)
+            code.result("holds", code.both(able, reads.truth(self.program.bound(tactic.when), able)))

@@ -1,0 +1,71 @@
+"""Each dawn's tactics: which hold, and what they set."""
+
+from typing import Any
+
+import numpy as np
+
+from survsim.engine.core.arrays import Array, both, narrowed, uniform
+from survsim.engine.core.lookup import Lookup
+from survsim.engine.core.state import gauge
+from survsim.engine.journey.plan import Plan
+from survsim.engine.journey.route import Route
+from survsim.engine.play.rules import Rules
+from survsim.engine.record.diary import Decided, Diary
+from survsim.scenario.journey import PACE, Tactic
+
+NOBODY = uniform(0, np.int8)
+
+
+def days_of(tactic: Tactic) -> str:
+    """The name under which its use is counted."""
+    return f"days of {tactic.name}"
+
+
+class Tactics:
+    """A later one stands over an earlier. Those that set a ration leave their masks in `locals` for the issue."""
+
+    def __init__(self, plan: Plan, rules: Rules, route: Route) -> None:
+        self.plan, self.rules, self.route, self.state = plan, rules, route, rules.state
+        self.all = plan.journey.tactics
+        self._orders = Lookup(self._ordered)
+
+    def decide(self) -> None:
+        state, chosen = self.state, uniform(0)
+        for number, (tactic, holds) in enumerate(zip(self.all, self._holding(), strict=True)):
+            if tactic.turns_back and not (tactic.conditions or tactic.rations):
+                holds = both(holds, state.turned == 0)
+            self._note(tactic, holds)
+            if tactic.rations:
+                state.locals["tactic", number] = narrowed(holds)
+            if tactic.conditions:
+                chosen = chosen + holds * np.int32(1 << number)
+            if tactic.turns_back:
+                self.route.turn_back(holds)
+        if chosen.any():
+            state.orders = narrowed(self._orders(chosen))
+            self.route.conditions.set_scene()
+
+    def _holding(self) -> list[Array]:
+        if not self.plan.tactics:
+            return []
+        for var in self.plan.stages_asked:
+            masks = (mask.view(np.int8) for player in self.rules.players for mask in player.at_stage(var.name))
+            self.state[gauge(var)] = sum(masks, NOBODY).clip(0, 1)
+        holding = self.plan.tactics.holding(self.rules)
+        for var in self.plan.stages_asked:
+            del self.state.gauges[gauge(var).key]
+        return holding
+
+    def _note(self, tactic: Tactic, holds: Array) -> None:
+        rules = self.rules
+        rules.recorder.count(days_of(tactic), holds if tactic.of_party else rules.crowd.headcount(holds))
+        if isinstance(diary := rules.logger, Diary) and any(whom := diary.own(holds)):
+            diary.write(Decided(tactic.name, None if tactic.of_party else np.flatnonzero(whom).tolist()))
+
+    def _ordered(self, chosen: int) -> int:
+        """One that rests stays where it is, whatever pace an earlier one set."""
+        orders: dict[str, Any] = {}
+        for own in (dict(tactic.conditions) for number, tactic in enumerate(self.all) if chosen >> number & 1):
+            implied = ("activity", PACE) if own.get("rest") else ()
+            orders = {key: value for key, value in orders.items() if key not in implied} | own
+        return self.route.conditions.orders(tuple(sorted(orders.items())))
