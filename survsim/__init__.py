@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from survsim.api.compare import Comparison as Comparison, compare as compare
     from survsim.api.explore import explore as explore
     from survsim.api.lasts import dice_that_last as dice_that_last, lasts as lasts
+    from survsim.api.odds import odds as odds
     from survsim.api.plot import plot as plot, save as save
     from survsim.api.referee import referee_table as referee_table
     from survsim.api.report import report as report
@@ -48,6 +49,7 @@ _HOMES = {
     "api.compare": ["Comparison", "compare"],
     "api.explore": ["explore"],
     "api.lasts": ["dice_that_last", "lasts"],
+    "api.odds": ["odds"],
     "api.plot": ["plot", "save"],
     "api.referee": ["referee_table"],
     "api.report": ["report"],

@@ -12,9 +12,11 @@ import numpy as np
 from survsim.analysis.intervals import share_interval
 from survsim.engine.core.arrays import Array
 from survsim.engine.core.codes import unit
+from survsim.engine.journey.tactics import days_of
 from survsim.engine.record.tally import Tally
 from survsim.notation.time import DAY
 from survsim.rule.stages import Rung
+from survsim.rule.written.script import DEAD, is_death
 from survsim.scenario.journey import Journey
 
 Columns = dict[str, Any]
@@ -35,6 +37,11 @@ class Curves:
     def keys(self, series: str) -> list[tuple[Any, ...]]:
         return sorted(self._series[series])
 
+    def totals(self, series: str) -> dict[tuple[Any, ...], float]:
+        """Each key of a series over the whole journey, for the average party."""
+        changes = self._series[series]
+        return {key: sum(amount for _, amount in changes[key]) / (self.parties or 1) for key in self.keys(series)}
+
     def level(self, series: str, keys: Sequence[Hashable], times: Array) -> Array:
         """The running total of these keys of a series, for the average party."""
         changes = sorted(change for key in keys for change in self._series[series].get(key, ()))  # type: ignore[call-overload]
@@ -50,18 +57,17 @@ class Curves:
 
     @cached_property
     def end(self) -> int:
-        """The journey's end; over a distance, when the last party arrives or dies, if all do."""
-        if not self.journey.by_distance:
+        """The journey's end; with somewhere to arrive, when the last party is there, home or dead, if all are."""
+        if not self.journey.can_arrive:
             return self.journey.end
         limit = np.array([self.journey.end])
-        done = self.level("arrival", [()], limit) + self.level("order", [(self.size,)], limit)
-        last = self._changes("arrival", "order")
-        return max(last) if done[0] > 1 - 1e-9 else self.journey.end
+        is_over = self.outcomes(limit)["still out"][0] < 1e-9
+        return max(self._changes("arrival", "home", "order")) if is_over else self.journey.end
 
     @cached_property
     def times(self) -> Array:
         """Each dawn, the end, and every time at which anyone's standing changes."""
-        changes = self._changes("rung", "stage", "arrival", "party stage")
+        changes = self._changes("rung", "stage", "arrival", "home", "party stage")
         return np.array(sorted({*range(0, self.end, DAY), self.end, *(time for time in changes if time < self.end)}))
 
     def _changes(self, *series: str) -> set[int]:
@@ -111,13 +117,44 @@ class Curves:
         shares = {key[0]: float(self.share("death", [key], end, self.size)[0]) for key in self.keys("death")}
         return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
-    def counts(self) -> dict[str, float]:
-        """The mean of each of the rules' own counts, for one party over the whole journey."""
-        totals: dict[str, list[float]] = defaultdict(list)
-        for name, amount in self.keys("count"):
-            times_counted = sum(number for _, number in self._series["count"][name, amount]) / (self.parties or 1)
-            totals[name].append(float(amount) * times_counted)
+    def outcomes(self, times: Array) -> dict[str, Array]:
+        """The share of parties that have come to each."""
+        arrived, home = (self.share(series, [()], times) for series in ("arrival", "home"))
+        lost = self.share("order", [(self.size,)], times)
+        still_out = _share(1 - arrived - home - lost).round(12 if self.parties else 15)
+        return {"arrived": arrived, "turned back": home, "still out": still_out, "wiped out": lost}
+
+    def final_outcomes(self) -> dict[str, float]:
+        return {name: float(share[0]) for name, share in self.outcomes(np.array([self.end])).items()}
+
+    def endings(self) -> dict[str, float]:
+        """The share of characters at each named ending, or of parties where it is a party's."""
+        shares = dict.fromkeys((name for name, _ in self.journey.endings), 0.0)
+        for (name, of_party), number in self.totals("ending").items():
+            shares[name] = min(1.0, number if of_party else number / self.size)
+        for cause, share in self.causes().items():
+            name = f"{DEAD} of {cause}"
+            name = DEAD if DEAD in shares and name not in shares else name
+            shares[name] = shares.get(name, 0) + share
+        return dict(sorted(shares.items(), key=lambda ending: is_death(ending[0])))
+
+    def counted(self) -> dict[str, float]:
+        """The mean of all that is counted, for one party over the whole journey."""
+        names = [*self.journey.counts, *map(days_of, self.journey.tactics)]
+        totals: dict[str, list[float]] = {name: [] for name in names}
+        for (name, amount), times_counted in self.totals("count").items():
+            totals.setdefault(name, []).append(float(amount) * times_counted)
         return {name: round(math.fsum(parts), 12) + 0.0 for name, parts in totals.items()}
+
+    def counts(self) -> dict[str, float]:
+        """The rules' own."""
+        of_tactics = set(map(days_of, self.journey.tactics))
+        return {name: mean for name, mean in self.counted().items() if name not in of_tactics}
+
+    def tactics(self) -> dict[str, float]:
+        """The days on which the average party uses each."""
+        counted = self.counted()
+        return {tactic.name: counted[days_of(tactic)] for tactic in self.journey.tactics}
 
     def rungs(self, times: Array, group: int | None = None) -> Columns:
         """The share on each rung of the ladder, of one group or of everyone."""
@@ -161,7 +198,7 @@ class Curves:
 
     def arrival(self, times: Array) -> Columns:
         """The share of parties that have reached the end with anyone alive."""
-        if self.journey.by_distance:
+        if self.journey.can_arrive:
             return {"day": times / DAY, "arrived": self.share("arrival", [()], times)}
         return {"day": times / DAY, "arrived": self.survival(times)["any_alive"] * (times >= self.end)}
 

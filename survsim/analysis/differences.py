@@ -9,14 +9,16 @@ import numpy as np
 
 from survsim.analysis.curves import Curves
 from survsim.analysis.intervals import gap_interval
+from survsim.analysis.measures import ALIVE, Measure, about, scale_of, value_of
 from survsim.engine.core.arrays import Array
+from survsim.notation.time import DAY
 from survsim.scenario.journey import Journey
 
 ROUNDING = 1e-9  # exact answers closer than this are equal
 
 
 class Gap(NamedTuple):
-    """The difference in the share alive, and its 95% interval."""
+    """A difference, and its 95% interval."""
 
     day: float
     difference: float
@@ -39,8 +41,8 @@ def play_alike(one: Journey, other: Journey) -> bool:
 class Difference:
     """`other` less `base`. A journey that has ended keeps its survivors, so the last figure sets end against end."""
 
-    def __init__(self, base: Curves, other: Curves) -> None:
-        self.base, self.other = base, other
+    def __init__(self, base: Curves, other: Curves, of: Measure = ALIVE) -> None:
+        self.base, self.other, self.of = base, other, of
         self.same = play_alike(base.journey, other.journey)
 
     @cached_property
@@ -48,6 +50,7 @@ class Difference:
         return np.union1d(self.base.times, self.other.times)
 
     def at(self, times: Array) -> list[Gap]:
+        """In the share alive."""
         base, other = self.base.survival(times), self.other.survival(times)
         gap = low = high = other["alive"] - base["alive"]
         if self.base.parties and not self.same:
@@ -57,12 +60,25 @@ class Difference:
 
     @cached_property
     def final(self) -> Gap:
-        return self.at(np.array([max(self.base.end, self.other.end)]))[0]
+        """In the measure."""
+        end, parties = max(self.base.end, self.other.end), self.base.parties
+        if self.of == ALIVE:
+            return self.at(np.array([end]))[0]
+        gap = value_of(self.of, self.other) - value_of(self.of, self.base)
+        if not parties or self.same:
+            return Gap(end / DAY, gap, gap, gap)
+        first, second = (scale_of(self.of, curves.journey) for curves in (self.base, self.other))
+        pairs = self.other.totals("score gap").items()
+        square = math.fsum((other / second - base / first) ** 2 * share for (base, other), share in pairs)
+        bounds = gap_interval(gap, square, parties) if self.of.is_share else about(gap, square, parties)[1:]
+        return Gap(end / DAY, gap, *map(float, bounds))
 
     def verdict(self) -> str:
         if self.same:
             return "the same as the base"
         final, exact = self.final, self.base.parties is None
+        if self.of != ALIVE:
+            return self._in_the_measure(final, exact)
         if final.clear:
             return f"{_points(final)} survive{' (exact)' if exact else f', ±{_shown(final.margin, final)}'}"
         verdict = "as many survive (exact)" if exact else f"too close to call, ±{_shown(final.margin, final)} points"
@@ -71,6 +87,14 @@ class Difference:
         if abs(widest.difference) > max(2.5 * widest.margin, ROUNDING):
             verdict += f", but {_points(widest)} are alive at day {widest.day:.4g}"
         return verdict
+
+    def _in_the_measure(self, gap: Gap, exact: bool) -> str:
+        what, scale = self.of.heading[:1].lower() + self.of.heading[1:], 1 if self.of.is_share else 0.01
+        gap, unit = Gap(gap.day, *(scale * one for one in gap[1:])), " points" * self.of.is_share
+        how = f", ±{_shown(gap.margin, gap)}" if gap.margin else " (exact)" * exact
+        if not gap.clear:
+            return f"{'too close to call' if gap.margin else 'no difference'} in {what}{how}"
+        return f"{what} {'up' if gap.difference > 0 else 'down'} by {_shown(abs(gap.difference), gap)}{unit}{how}"
 
 
 def _points(gap: Gap) -> str:

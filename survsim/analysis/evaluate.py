@@ -3,18 +3,20 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from survsim.analysis.curves import Curves
 from survsim.analysis.differences import Difference
+from survsim.analysis.measures import ALIVE, Estimate, Measure, estimate, measure_of
 from survsim.engine.exact.forward import ALLOWANCE, solve_tally
 from survsim.engine.record.tally import Tally
 from survsim.engine.sampling.blocks import BLOCK, Progress, block_width
 from survsim.engine.sampling.workers import Task, share_out
 from survsim.engine.tables.cache import Tables
 from survsim.errors import TooLargeError
+from survsim.scenario.journey import Journey
 from survsim.scenario.scenario import Scenario
 
 METHODS = ("auto", "exact", "simulate")
@@ -50,6 +52,7 @@ class Evaluation:
     pruned: Sequence[float]
     parties: int | None = None
     seed: int | None = None
+    of: Measure = ALIVE
 
     @property
     def method(self) -> str:
@@ -65,9 +68,13 @@ class Evaluation:
         return [Curves(scenario.journey, tally, self.parties) for scenario, tally in pairs]
 
     @cached_property
+    def estimates(self) -> list[Estimate]:
+        return [estimate(self.of, curves) for curves in self.curves]
+
+    @cached_property
     def differences(self) -> list[Difference]:
         """Each scenario after the first, less the first. Only for an evaluation that was `paired`."""
-        return [Difference(self.curves[0], other) for other in self.curves[1:]]
+        return [Difference(self.curves[0], other, self.of) for other in self.curves[1:]]
 
 
 @dataclass(frozen=True)
@@ -84,6 +91,10 @@ class Bench:
     brief: bool = False  # only the values at the journey's end will be asked for
     cheap: int = CHEAP_IN_ALL  # what "auto" lets the solver spend on one call
     tables: Tables = field(default_factory=Tables)
+    of: Measure = ALIVE
+
+    def measuring(self, typed: str, scenarios: Sequence[Scenario]) -> "Bench":
+        return replace(self, of=measure_of(typed, [scenario.journey for scenario in scenarios]))
 
     def evaluate(self, scenarios: Sequence[Scenario], paired: bool = False) -> Evaluation:
         """All are solved, or all are simulated. `paired` keeps what the intervals of `differences` need."""
@@ -96,16 +107,19 @@ class Bench:
                 pass
         return self._simulate(scenarios, paired)
 
+    def _journey(self, scenario: Scenario) -> Journey:
+        return scenario.journey if self.of == ALIVE else replace(scenario.journey, followed=(self.of.name,))
+
     def _solve(self, scenarios: Sequence[Scenario], budget: int) -> Evaluation:
         # Spread over the list by the golden ratio, so that a stretch of hard scenarios is met early.
         order = sorted(range(len(scenarios)), key=lambda index: (len(scenarios) - 1 - index) * 0.618034 % 1)
-        solved = {index: solve_tally(scenarios[index].journey, self.tables, budget) for index in order}
+        solved = {index: solve_tally(self._journey(scenarios[index]), self.tables, budget) for index in order}
         solutions = [solved[index] for index in range(len(scenarios))]
-        return Evaluation(scenarios, [one.tally for one in solutions], [one.pruned for one in solutions])
+        return Evaluation(scenarios, [one.tally for one in solutions], [one.pruned for one in solutions], of=self.of)
 
     def _simulate(self, scenarios: Sequence[Scenario], paired: bool) -> Evaluation:
         """Each round's size depends only on the counts so far, so it is the same for any number of workers."""
-        journeys = [scenario.journey for scenario in scenarios]
+        journeys = list(map(self._journey, scenarios))
         tallies: list[Tally] = [Counter() for _ in journeys]
         done, wanted, width = 0, self.parties, max(BLOCK, *map(block_width, journeys))
         while True:
@@ -117,7 +131,7 @@ class Bench:
             more = share_out(task, self.tables, self.workers, self.cluster, self.progress)
             for tally, added in zip(tallies, more, strict=True):
                 tally.update(added)
-            evaluation = Evaluation(scenarios, tallies, [0.0] * len(tallies), wanted, self.seed)
+            evaluation = Evaluation(scenarios, tallies, [0.0] * len(tallies), wanted, self.seed, self.of)
             if not self.precision or (margin := _widest_margin(evaluation, paired)) <= self.precision:
                 return evaluation
             # A margin shrinks with the root of the count. Near 0 or 1 it shrinks faster, so no round leaps too far.
@@ -130,4 +144,7 @@ def _widest_margin(evaluation: Evaluation, paired: bool) -> float:
     margins = [float((band["high"] - band["low"]).max()) / 2 for band in bands]
     if paired:
         margins += [gap.margin for difference in evaluation.differences for gap in difference.at(difference.times)]
+    if evaluation.of.is_share:
+        margins += [one.margin for one in evaluation.estimates]
+        margins += [difference.final.margin for difference in evaluation.differences] if paired else []
     return max(margins)

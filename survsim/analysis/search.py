@@ -1,17 +1,20 @@
 """Finds the first of some values that meets a target, without assuming that the odds rise or fall with it."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from survsim.analysis.curves import Curves
 from survsim.analysis.differences import ROUNDING
-from survsim.analysis.evaluate import Bench, Evaluation
-from survsim.analysis.intervals import share_interval
-from survsim.scenario.scenario import Scenario
+from survsim.analysis.evaluate import Bench
+from survsim.analysis.measures import Measure
+from survsim.analysis.subjects import Measured, Point, Subject, measured
+from survsim.errors import InputError
+from survsim.notation.quantities import parse_chance
+from survsim.notation.text import parse_number
 
 MOST_SCANNED = 200  # values in one pass; a longer range is scanned in strides, then between two of them
 SCAN_PARTIES = 8_000
@@ -20,11 +23,33 @@ CLOSER_LOOKS, CLOSER = 4, 16  # how many close calls are run again, and with how
 MOST_CLOSER = 10_000_000
 
 
+class Target(NamedTuple):
+    value: float
+    way: int  # 1 for at least, and -1 for at most
+    is_extreme: bool  # all or none, which no interval can clear
+
+    @classmethod
+    def read(cls, typed: float | str | None, of: Measure) -> "Target":
+        """Unless it says, a wanted measure is to reach it, and another to stay under it."""
+        if typed is None and not of.is_share:
+            raise InputError(f'{of.name} is a number, so give one, as in "at least 3" or "at most 3".')
+        text = str((0.9 if of.is_wanted else 0.1) if typed is None else typed).strip().lower()
+        marks = re.match(r"(at least|over|above|>=?|≥)|(at most|under|below|<=?|≤)|", text)
+        assert marks
+        way = 1 if marks[1] or (of.is_wanted and not marks[2]) else -1
+        value = float((parse_chance if of.is_share else parse_number)(text[marks.end() :].strip()))
+        return cls(value, way, (value, way) == (0, -1) or (of.is_share and (value, way) == (1, 1)))
+
+    def surplus(self, value: float) -> float:
+        """By how much a value meets it."""
+        return (value - self.value) * self.way
+
+
 class Trial(NamedTuple):
-    """The share that one value achieves, with its 95% interval."""
+    """What one value achieves, with its 95% interval."""
 
     place: int  # among the values
-    share: float
+    value: float
     low: float
     high: float
     parties: int | None
@@ -37,30 +62,27 @@ class Trial(NamedTuple):
 class Search:
     """A quick scan of every value, then a full run on fresh draws for each that may meet the target, in turn."""
 
-    def __init__(self, bench: Bench, scenario_at: Callable[[int], Scenario], size: int, of: str, target: float) -> None:
-        self._bench, self._scenario_at, self._of, self._target = bench, scenario_at, of, target
+    def __init__(
+        self, bench: Bench, subject: Subject, point_at: Callable[[int], Point], size: int, of: str | None
+    ) -> None:
+        self._bench, self._subject, self._point_at = bench, subject, point_at
         self._seeds = np.random.SeedSequence(bench.seed)
         self._looks = CLOSER_LOOKS
         self.close_calls: list[Trial] = []
         self.stride = math.ceil(size / MOST_SCANNED)
-        self.evaluation, self.scan = self._scan(range(size))
-        self._bench = replace(bench, method="exact" if self.evaluation.parties is None else "simulate")
+        self.scanned, self.scan = self._scan(range(size), of)
+        self.of = self.scanned.of
+        self._bench = replace(bench, method="exact" if self.scan[0].parties is None else "simulate")
 
-    def first(self, trials: Sequence[Trial]) -> Trial | None:
+    def first(self, trials: Sequence[Trial], target: Target) -> Trial | None:
         """The first value that meets the target, going through a scan in this order."""
         for number, trial in enumerate(trials):
-            if not self.misses(trial) and (found := self._confirmed(trial)):
+            if not misses(trial, target) and (found := self._confirmed(trial, target)):
                 previous = trials[max(number - 1, 0)].place
                 way = 1 if previous < found.place else -1
                 skipped = range(previous + way, found.place, way)
-                return (self.first(self._scan(skipped)[1]) if len(skipped) else None) or found
+                return (self.first(self._scan(skipped, self.of)[1], target) if len(skipped) else None) or found
         return None
-
-    def misses(self, trial: Trial) -> bool:
-        """Whether the scan alone rules it out."""
-        if self._target == 1:
-            return trial.share < 1 - ROUNDING
-        return trial.share + DOUBT * (trial.high - trial.share) < self._target - ROUNDING
 
     def rerun(self, trial: Trial, parties: int | None = None) -> Trial:
         """On draws that nothing has used, so that picking the value out does not flatter it."""
@@ -68,32 +90,40 @@ class Search:
             return trial
         seed = int(self._seeds.spawn(1)[0].generate_state(1, np.uint64)[0])
         bench = replace(self._bench, seed=seed, parties=parties or self._bench.parties)
-        return self._trial(trial.place, bench.evaluate([self._scenario_at(trial.place)]).curves[0])
+        return self._trials(bench, [trial.place], self.of)[1][0]
 
-    def _scan(self, places: range) -> tuple[Evaluation, list[Trial]]:
+    def _scan(self, places: range, of: str | Measure | None) -> tuple[Measured, list[Trial]]:
         scanned = list(dict.fromkeys([*places[:: math.ceil(len(places) / MOST_SCANNED)], places[-1]]))
-        bench = replace(self._bench, parties=min(self._bench.parties, SCAN_PARTIES), precision=None)
-        evaluation = bench.evaluate([self._scenario_at(place) for place in scanned])
-        return evaluation, [self._trial(*pair) for pair in zip(scanned, evaluation.curves, strict=True)]
+        return self._trials(
+            replace(self._bench, parties=min(self._bench.parties, SCAN_PARTIES), precision=None), scanned, of
+        )
 
-    def _confirmed(self, trial: Trial) -> Trial | None:
+    def _trials(self, bench: Bench, places: list[int], of: str | Measure | None) -> tuple[Measured, list[Trial]]:
+        found = measured(bench, self._subject, list(map(self._point_at, places)), of)
+        pairs = zip(places, found.estimates, strict=True)
+        return found, [Trial(place, *estimate, found.how["parties"]) for place, estimate in pairs]
+
+    def _confirmed(self, trial: Trial, target: Target) -> Trial | None:
         trial = self.rerun(trial)
-        if self._target == 1:  # which no interval can clear: it is met if nothing went wrong
-            return None if self.misses(trial) else trial
-        if trial.parties and self._looks and trial.low < self._target <= trial.high:
+        if target.is_extreme:  # it is met if nothing went wrong
+            return None if misses(trial, target) else trial
+        if trial.parties and self._looks and is_in_doubt(trial, target):
             self._looks -= 1
             trial = self.rerun(trial, max(trial.parties, min(CLOSER * trial.parties, MOST_CLOSER)))
-        if trial.low >= self._target - ROUNDING:
+        if min(map(target.surplus, (trial.low, trial.high))) >= -ROUNDING:
             return trial
-        if trial.high >= self._target:
+        if is_in_doubt(trial, target):
             self.close_calls.append(trial)
         return None
 
-    def _trial(self, place: int, curves: Curves) -> Trial:
-        final = curves.final()
-        share = low = high = curves.milestones()["arrived"] if self._of == "arrived" else final[self._of]
-        if self._of == "alive":
-            low, high = final["low"], final["high"]
-        elif curves.parties:  # as if each party were all or nothing, which for `standing` errs on the wide side
-            low, high = map(float, share_interval(share, share, curves.parties))
-        return Trial(place, share, low, high, curves.parties)
+
+def is_in_doubt(trial: Trial, target: Target) -> bool:
+    worst, best = sorted(map(target.surplus, (trial.low, trial.high)))
+    return worst < 0 <= best and not target.is_extreme
+
+
+def misses(trial: Trial, target: Target) -> bool:
+    """Whether the scan alone rules it out."""
+    surplus, best = target.surplus(trial.value), max(map(target.surplus, (trial.low, trial.high)))
+    doubt = 0 if target.is_extreme or not trial.parties else DOUBT * (best - surplus)
+    return surplus + doubt < -ROUNDING

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from survsim.errors import InputError
 from survsim.notation import quantities
+from survsim.notation.own_units import own_unit
 from survsim.notation.text import parse_number, show_number, tidy
 from survsim.notation.time import DAY, HOUR, MINUTE, parse_duration
 from survsim.scenario.overrides import parse_value
@@ -46,6 +47,8 @@ class Figure(NamedTuple):
         if not self.before and not self.after:
             return parse_value(show_number(number))  # type: ignore[no-any-return]
         after = _PLURALS.sub(r"\1" if number == 1 else r"\1s", self.after)
+        if own := own_unit(after.strip()):
+            after = f" {own.name if number == 1 else own.plural}"
         after = re.sub(r"^( ?°? ?)([fc])$", lambda scale: scale[1] + scale[2].upper(), after)
         return f"{self.before.upper()}{show_number(number)}{after}"
 

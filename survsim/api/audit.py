@@ -1,17 +1,14 @@
 """A search for the holes in a rule."""
 
-import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from survsim.analysis.audit.findings import Finding
 from survsim.analysis.audit.survey import rolls_made, rolls_per_day, survey
-from survsim.api.run import Rng, Source, as_scenario, as_seed
+from survsim.api.run import Rng, Source, as_scenario, as_seed, is_rules
 from survsim.api.shown import as_html
 from survsim.notation.names import find
 from survsim.rule.base import Rule
-from survsim.rule.files import read_toml
 from survsim.scenario.journey import RATIONED
 from survsim.scenario.scenario import Scenario, example, examples
 
@@ -83,17 +80,8 @@ def audit(scenario: Source | Rule | type[Rule], rng: Rng = 0) -> Audit:
 
 def as_audited(source: Source | Rule | type[Rule]) -> Scenario:
     """The scenario, or else the built-in crossing under these rules. A ruleset with no use for it gets its own."""
-    if not _is_rules(source):
+    if not is_rules(source):
         return as_scenario(source)  # type: ignore[arg-type]
     crossing = example("crossing").with_rules(source)  # type: ignore[arg-type]
     own = find(str(source), examples())
     return example(own) if own and crossing.journey.stores.keys().isdisjoint(RATIONED) else crossing
-
-
-def _is_rules(source: object) -> bool:
-    if not isinstance(source, (str, os.PathLike)):
-        return isinstance(source, Rule) or (isinstance(source, type) and issubclass(source, Rule))
-    path = Path(source)
-    if path.is_file():
-        return not any(find(key, ("rules", "party", "duration", "distance", "legs")) for key in read_toml(path))
-    return not path.suffix and len(path.parts) == 1

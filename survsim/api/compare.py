@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from survsim.analysis.differences import Gap
 from survsim.analysis.evaluate import Bench, Evaluation
-from survsim.analysis.percents import percent
+from survsim.analysis.measures import ALIVE
 from survsim.api.result import Result, Times
 from survsim.api.run import Precision, Progress, Rng, Source, as_bench, as_scenario, results_of
 from survsim.api.shown import Drawn
@@ -29,11 +30,11 @@ _FIGURES = ("standing", "any_death", "wipe_out", "expected_days_alive", "median_
 
 
 class Comparison(Drawn):
-    """Several results, the first of which is the base. Differences are in the share of characters alive."""
+    """Several results, the first of which is the base. Its table and verdicts give differences in the measure `of`."""
 
     def __init__(self, names: Sequence[str], evaluation: Evaluation, notes: Iterable[str] = ()) -> None:
         self.results: dict[str, Result] = dict(zip(names, results_of(evaluation), strict=True))
-        self.base = names[0]
+        self.base, self.of, self._estimates = names[0], evaluation.of, evaluation.estimates
         self.method, self.parties, self.seed = evaluation.method, evaluation.parties, evaluation.seed
         self._differences = dict(zip(names[1:], evaluation.differences, strict=True))
         self._notes = tuple(notes)
@@ -67,7 +68,7 @@ class Comparison(Drawn):
         return pd.DataFrame(self.rows()).astype({"median_day": float})
 
     def difference(self, at: Times = None) -> "pd.DataFrame":
-        """Each result less the base over time, with the paired 95% interval."""
+        """Each result's share alive less the base's, over time, with the paired 95% interval."""
         import pandas as pd
 
         return pd.DataFrame(self._gaps(at), columns=["name", *Gap._fields])
@@ -76,6 +77,7 @@ class Comparison(Drawn):
         """The comparison as JSON takes it."""
         return {
             "base": self.base,
+            "of": self.of.name,
             "method": self.method,
             "parties": self.parties,
             "seed": self.seed,
@@ -88,14 +90,17 @@ class Comparison(Drawn):
         }
 
     def __repr__(self) -> str:
-        alive = self.results[self.base].curves.final()["alive"]
+        from survsim.publish.words import amount
+
+        value = amount(self._estimates[0].value, self.of.is_share)
+        said = f"{value} survive" if self.of == ALIVE else f"{self.of.heading.lower()} {value}"
         how = "exact" if self.parties is None else f"{self.parties:,} parties each, seed {self.seed}"
-        return "\n".join([f"{self.base}: {percent(alive)} survive ({how})", *self.verdicts])
+        return "\n".join([f"{self.base}: {said} ({how})", *self.verdicts])
 
     def rows(self) -> list[dict[str, Any]]:
         """`table` as plain rows, with no need of pandas."""
         rows = []
-        for name, result in self.results.items():
+        for (name, result), estimate in zip(self.results.items(), self._estimates, strict=True):
             summary = result.curves.summary()
             gap = self._differences[name].final if name != self.base else Gap(0.0, 0.0, 0.0, 0.0)
             rows.append(
@@ -103,19 +108,22 @@ class Comparison(Drawn):
                 | {figure: summary[figure] for figure in ("days", "alive", "low", "high")}
                 | {"difference": gap.difference, "difference_low": gap.low, "difference_high": gap.high}
                 | {figure: summary[figure] for figure in _FIGURES}
+                | {self.of.name: estimate.value}
             )
         return rows
 
     def _repr_html_(self) -> str:
         from survsim.publish.summaries import side_by_side
 
-        rows = side_by_side(self.rows(), simulated=self.parties is not None)
+        rows = side_by_side(self.rows(), self.parties is not None, self.of)
         return self._answer(self.verdicts, rows, self.notes, len(self.results))
 
     def _charts(self) -> "Kinds":
         from survsim.publish.survival import difference
 
-        return charts_of_several(self.results) | {"difference": lambda: difference(self.results, self._gaps(None))}
+        return charts_of_several(self.results, self.of.name) | {
+            "difference": lambda: difference(self.results, self._gaps(None))
+        }
 
     def _gaps(self, at: Times) -> list[dict[str, Any]]:
         longest = max(self.results.values(), key=lambda result: result.scenario.journey.end)
@@ -127,17 +135,19 @@ class Comparison(Drawn):
         ]
 
 
-def charts_of_several(results: Mapping[str, Result]) -> "Kinds":
-    from survsim.publish import survival
+def charts_of_several(results: Mapping[str, Result], of: str = "alive") -> "Kinds":
+    from survsim.publish import outcomes, survival
     from survsim.publish.kinds import kinds_of
 
-    return kinds_of(results, survival.survival, survival.causes, survival.stores)
+    kinds = kinds_of(results, survival.causes, survival.stores, outcomes.outcomes, outcomes.endings, outcomes.counts)
+    return {"survival": partial(survival.survival, results, of=of), **kinds}
 
 
 def compare(
     *scenarios: Source | Sequence[Source] | Mapping[str, Source],
     rules: Any = None,
     knobs: Mapping[str, Any] | None = None,
+    of: str = "alive",
     method: str = "auto",
     parties: int | None = None,
     rng: Rng = None,
@@ -149,18 +159,18 @@ def compare(
     """Set scenarios against the first of them: several files, a dict of named ones, or one with its `[variants]`.
 
     `rules` plays each under several rulesets: "a,b,c+d", a list of names and `Rule` objects, or a dict of named ones.
-    `knobs`, such as {"rules.wsg.boil": True}, are turned wherever that ruleset is played.
+    `knobs`, such as {"rules.wsg.boil": True}, are turned wherever that ruleset is played. `of` is the measure.
     With no scenario, it is the built-in desert crossing. `method` is "exact", "simulate", or "auto" for exact where
     that is cheap for all of them. The other arguments are those of `simulate`.
     """
     bench = as_bench(method, parties, rng, workers, cluster, precision, progress)
     if not scenarios:
-        return compare_on(bench, [example("crossing")], USUAL_RULES if rules is None else rules, knobs)
-    return compare_on(bench, scenarios, rules, knobs)
+        return compare_on(bench, [example("crossing")], USUAL_RULES if rules is None else rules, knobs, of)
+    return compare_on(bench, scenarios, rules, knobs, of)
 
 
 def compare_on(
-    bench: Bench, scenarios: Iterable[Any], rules: Any = None, knobs: Mapping[str, Any] | None = None
+    bench: Bench, scenarios: Iterable[Any], rules: Any = None, knobs: Mapping[str, Any] | None = None, of: str = "alive"
 ) -> Comparison:
     entries = _given(scenarios, warn=rules is None)
     notes = []
@@ -176,7 +186,7 @@ def compare_on(
     if len(entries) < 2:
         raise InputError("there is nothing to compare. Give several scenarios, several rules, or one with [variants].")
     _check_count(len(entries))
-    return Comparison(_distinct(entries), bench.evaluate([entry.scenario for entry in entries], paired=True), notes)
+    return Comparison(_distinct(entries), bench.measuring(of, turned).evaluate(turned, paired=True), notes)
 
 
 class _Entry(NamedTuple):

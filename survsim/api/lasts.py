@@ -75,7 +75,7 @@ def lasts(
     """
     if not 0 < len(things) <= MAX_THINGS:
         raise InputError(f'name from 1 to {MAX_THINGS} things, such as "d20" or "death-saves.toml".')
-    rules = [_as_rule(thing) for thing in things]
+    rules = [as_rule(thing) for thing in things]
     if set and not any(rules):
         raise InputError("`set` changes a rule, and these are dice. For dice, give steps_on, chain or remove_on.")
     if all(rules) and (steps_on, chain, remove_on, users) != (None, None, None, 1):
@@ -92,16 +92,31 @@ def lasts(
     return shown if len(shown) > 1 else shown[0]
 
 
-def dice_that_last(n: int, chance: Typed = 0.9, steps_on: Several = None, chain: Several = None) -> Lastings:
-    """Supplies that last `n` uses at least that often, the fewest dice first."""
-    return _shown(lasting.dice_that_last(n, chance, steps_on, chain))
+def dice_that_last(
+    n: int,
+    chance: Typed = 0.9,
+    steps_on: Several = None,
+    chain: Several = None,
+    *,
+    remove_on: Several = None,
+    die: str | None = None,
+) -> Lastings:
+    """Supplies that last `n` uses at least that often, the fewest dice first.
+
+    With `remove_on`, the least pool of each size of die that does, or of one `die`.
+    """
+    if remove_on is None and die is None:
+        return _shown(lasting.dice_that_last(n, chance, steps_on, chain))
+    if remove_on is None or steps_on is not None or chain is not None:
+        raise InputError("a pool takes the faces that remove a die, and any size of die, but no chain to step down.")
+    return _shown(lasting.pools_that_last(n, chance, remove_on, die))
 
 
 def _shown(found: list[lasting.Lasting]) -> Lastings:
     return Lastings(Lasting(**vars(one)) for one in found)
 
 
-def _as_rule(thing: object) -> "str | Rule | type[Rule] | None":
+def as_rule(thing: object) -> "str | Rule | type[Rule] | None":
     """None for dice."""
     if isinstance(thing, (str, os.PathLike)):
         text = str(thing).strip()
@@ -113,14 +128,19 @@ def _as_rule(thing: object) -> "str | Rule | type[Rule] | None":
     raise InputError(f'expected dice such as "d20", a rule file, a ruleset\'s name or a Rule, not {thing!r}.')
 
 
+def rule_names() -> dict[str, str]:
+    """The rules that ship, each with its own name or its file."""
+    from survsim.rules import catalog
+
+    return {path.stem: str(path) for path in EXAMPLE_RULES.glob("*.toml")} | {name: name for name in catalog.names()}
+
+
 def _named_rule(text: str) -> str | None:
     try:
         parse_usage(text)
     except InputError:
-        from survsim.rules import catalog
-
-        files = {path.stem: str(path) for folder in (EXAMPLE_RULES, Path()) for path in folder.glob("*.toml")}
-        known = files | {name: name for name in catalog.names()}
+        known = {path.stem: str(path) for path in Path().glob("*.toml")}
+        known = rule_names() | {name: path for name, path in known.items() if rule_names().get(name) != name}
         if (name := find(text, known)) is not None:
             return known[name]
         if (offer := hint(text, known)).startswith("Did you mean"):

@@ -28,8 +28,9 @@ def plot(thing: Any, kind: str | None = None, *, ax: Axes | None = None, style: 
 
     These are the kinds of chart for each thing, the default first, with their options:
 
-    - a Result: "survival" (`of`), "stages" (`rule`), "causes", "characters", "stores" (`store`)
-    - a Comparison, or a dict of Results by name: "survival", "causes", "stores"; a Comparison also has "difference"
+    - a Result: "survival" (`of`), "stages" (`rule`), "causes", "characters", "stores" (`store`), "outcomes",
+      "endings", "counts"
+    - a Comparison, or a dict of Results by name: all but "stages" and "characters"; a Comparison adds "difference"
     - what `lasts` gives: "at least", "exactly"
     - a sweep: "lines", "heat" (both take `of` and `x`); a sensitivity table: "bars" (`top`); a Tuning: "lines"
     - a Scenario or a Rule: "diagram"

@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from survsim.analysis.evaluate import Bench
-from survsim.analysis.story.phrases import listed
 from survsim.api.compare import Comparison
 from survsim.api.result import Result, Times
 from survsim.api.run import Precision, Progress, Rng, Source, as_bench, as_scenario, results_of
 from survsim.api.sweep import USUAL_PARTIES, combinations
 from survsim.errors import InputError
-from survsim.notation.names import match
+from survsim.notation.names import listed, match
 from survsim.notation.time import DAY, Seconds
 from survsim.publish import summaries, tables, words
 from survsim.publish.files import FilePath, write_whole
@@ -111,7 +110,7 @@ def referee_table(
         if not (table := by_ration(bench, base, at, of)):
             raise InputError('these rules do not ration water. Say what to vary, as in {"party.con": "8..16"}.')
         return table
-    played = {words.setting(point): base.set(point) for point in combinations(vary)}
+    played = {words.setting(point): base.set(point) for point in combinations(vary, base.journey.units)}
     return _tabulate(_results(bench, played), list(map(words.knob, vary)), at, of)
 
 
@@ -134,13 +133,13 @@ def _results(bench: Bench, played: Mapping[str, Scenario]) -> dict[str, Result]:
 
 def _tabulate(results: Mapping[str, Result], varied: list[str], at: Times, of: str) -> RefereeTable:
     longest = max(results.values(), key=lambda result: result.curves.end)
-    times = summaries.milestones(longest.curves.end) if at is None else [Seconds(t) for t in longest._times(at)]
-    names = [words.duration(time / DAY) if at is None else str(time) for time in times]
+    times = summaries.milestones(longest.curves) if at is None else [Seconds(t) for t in longest._times(at)]
+    names = [words.duration(time / DAY, longest.curves.journey) if at is None else str(time) for time in times]
     shares: dict[str, dict[str, float | None]] = {}
     for name, result in results.items():
         journey = result.scenario.journey
         shares[name] = {
-            when: float(result.survival(time)[of].iloc[0]) if journey.by_distance or time <= journey.end else None
+            when: float(result.survival(time)[of].iloc[0]) if journey.can_arrive or time <= journey.end else None
             for when, time in zip(names, times, strict=True)
         }
     title, heading = f"Chance {_CHANCE_OF[of]}, by {listed(['time', *varied])}", listed(varied or [""])

@@ -22,6 +22,7 @@ from survsim.rules import catalog
 USUAL_PARTIES = 20_000  # for the scenario, each variant and each ration
 _TITLES = {
     "survival": "Who survives",
+    "outcomes": "How it ends",
     "stages": "How they stand",
     "characters": "Who is most at risk",
     "causes": "What kills them",
@@ -75,7 +76,8 @@ def report(
         charts=_charts(result),
         comparison=comparison,
         variant_charts=[chart(comparison, kind, _TITLES[kind]) for kind in ("survival", "difference") if drawn],
-        variant_rows=comparison and summaries.side_by_side(comparison.rows(), simulated=comparison.parties is not None),
+        variant_rows=comparison
+        and summaries.side_by_side(comparison.rows(), comparison.parties is not None, comparison.of),
         referee=by_ration(bench, scenario),
         audit=find_holes(scenario, bench.seed) if audit else None,
         story=story(scenario, rng=bench.seed),
@@ -94,6 +96,7 @@ def _charts(result: Result) -> list[Chart]:
     """Those that have something to show."""
     kinds = {
         "survival": True,
+        "outcomes": result.scenario.journey.can_arrive,
         "stages": True,
         "characters": 1 < len(result.scenario.journey.groups) <= MAX_NAMED,
         "causes": 0 < len(result.curves.causes()) <= MAX_NAMED,

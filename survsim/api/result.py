@@ -1,6 +1,7 @@
 """What `simulate` and `solve` return."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from survsim.analysis.curves import Columns, Curves
 from survsim.analysis.percents import percent
+from survsim.analysis.spreads import spreads
 from survsim.api.shown import Drawn
 from survsim.engine.core.arrays import Array
 from survsim.engine.journey.plan import Plan
@@ -15,6 +17,7 @@ from survsim.engine.record.tally import Tally
 from survsim.engine.sampling.per_character import per_character
 from survsim.engine.tables.cache import Tables
 from survsim.errors import InputError
+from survsim.notation.own_units import using
 from survsim.notation.time import DAY, Seconds, parse_duration
 from survsim.scenario.scenario import Scenario
 
@@ -50,12 +53,12 @@ class Result(Drawn):
     def notes(self) -> tuple[str, ...]:
         """How the scenario was read, and anything in it that its rulesets do not use."""
         journey, notes = self.scenario.journey, self.scenario.notes
-        if journey.by_distance and self.curves.end == journey.end:
-            stranded = self.curves.final()["any_alive"] - self.curves.milestones()["arrived"]
-            if stranded >= 0.0005:
-                notes += (
-                    f"{stranded:.1%} of parties are still on the way when the count stops, at {Seconds(journey.end)}.",
-                )
+        if journey.can_arrive and (out := self.curves.final_outcomes()["still out"]) >= 0.0005:
+            notes += (f"{out:.1%} of parties are still on the way when the count stops, at {Seconds(journey.end)}.",)
+        never = "can never hold on this journey" if self.parties is None else "was never used by any party"
+        for name, days in self.curves.tactics().items():
+            if not days and not any(f'tactic "{name}"' in note for note in notes):
+                notes += (f'The tactic "{name}" {never}.',)
         return notes
 
     def survival(self, at: Times = None) -> "pd.DataFrame":
@@ -98,15 +101,34 @@ class Result(Drawn):
 
     def causes(self) -> "pd.Series[float]":
         """The share of all characters that each cause kills."""
-        import pandas as pd
+        return _series(self.curves.causes(), "share", "cause")
 
-        return pd.Series(self.curves.causes(), name="share", dtype=float).rename_axis("cause")
+    def outcomes(self) -> "pd.Series[float]":
+        """The shares of parties that end as `arrived`, `turned back` (and got home), `still out` and `wiped out`."""
+        return _series(self.curves.final_outcomes(), "share", "outcome")
+
+    def endings(self) -> "pd.Series[float]":
+        """The share of characters at each rule's named endings, or of parties where the ending is a party's."""
+        return _series(self.curves.endings(), "share", "ending")
+
+    def tactics(self) -> "pd.Series[float]":
+        """On how many days the average party uses each. One for characters counts each of them."""
+        return _series(self.curves.tactics(), "days", "tactic")
 
     def counts(self) -> "pd.Series[float]":
         """The mean of each of the rules' own counts, for one party over the whole journey."""
+        return _series(self.curves.counts(), "per_party", "count")
+
+    def spreads(self) -> "pd.DataFrame":
+        """Each count's `mean`, `sd`, `p10`, `median` and `p90`, and the `parties` behind those if it is not exact."""
         import pandas as pd
 
-        return pd.Series(self.curves.counts(), name="per_party", dtype=float).rename_axis("count")
+        return pd.DataFrame.from_dict(self.count_spreads, orient="index").rename_axis("count")
+
+    @cached_property
+    def count_spreads(self) -> dict[str, dict[str, Any]]:
+        """`spreads` with no need of pandas."""
+        return spreads(self.curves, self.seed)
 
     def rows(self) -> "pd.DataFrame":
         """A row for each simulated character, as lifelines takes them: `duration` in days, and `event` for a death."""
@@ -144,7 +166,11 @@ class Result(Drawn):
             "survival": self.survival(at).to_dict("records"),
             "summary": self.curves.summary() | self.curves.milestones(),
             "characters": self.characters(Seconds(self.curves.end)).to_dict("records"),
+            "outcomes": self.curves.final_outcomes(),
+            "endings": self.curves.endings(),
             "counts": self.curves.counts(),
+            "spreads": self.count_spreads,
+            "tactics": self.curves.tactics(),
             "notes": list(self.notes),
         }
 
@@ -159,11 +185,11 @@ class Result(Drawn):
         return self._answer([words.answer(self)], summaries.over_time(self), self.notes)
 
     def _charts(self) -> "Kinds":
-        from survsim.publish import survival, words
+        from survsim.publish import outcomes, survival, words
         from survsim.publish.kinds import kinds_of
 
         charts = survival.survival, survival.stages, survival.causes, survival.characters, survival.stores
-        return kinds_of({words.rules_of(self): self}, *charts)
+        return kinds_of({words.rules_of(self): self}, *charts, outcomes.outcomes, outcomes.endings, outcomes.counts)
 
     def _times(self, at: Times) -> Array:
         return self.curves.times if at is None else np.array(times_within(self.scenario, at), np.int64)
@@ -171,9 +197,10 @@ class Result(Drawn):
 
 def times_within(scenario: Scenario, at: str | Seconds | Iterable[str | Seconds]) -> list[Seconds]:
     typed = [at] if isinstance(at, (str, int, float)) else list(at)
-    times = [time if isinstance(time, Seconds) else parse_duration(str(time)) for time in typed]
     journey = scenario.journey
-    if late := [time for time in times if time > journey.end and not journey.by_distance]:
+    with using(journey.units):
+        times = [time if isinstance(time, Seconds) else parse_duration(str(time)) for time in typed]
+    if late := [time for time in times if time > journey.end and not journey.can_arrive]:
         raise InputError(f"{late[0]} is after the journey's end, at {Seconds(journey.end)}")
     return times
 
@@ -182,6 +209,12 @@ def _frame(columns: Columns) -> "pd.DataFrame":
     import pandas as pd
 
     return pd.DataFrame(columns)
+
+
+def _series(values: dict[str, float], name: str, index: str) -> "pd.Series[float]":
+    import pandas as pd
+
+    return pd.Series(values, name=name, dtype=float).rename_axis(index)
 
 
 def _stacked(blocks: list[Columns], columns: list[str]) -> "pd.DataFrame":

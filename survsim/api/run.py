@@ -3,6 +3,7 @@
 import os
 import secrets
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,11 @@ from survsim.analysis.evaluate import METHODS, PARTIES, Bench, Evaluation
 from survsim.api.result import Result
 from survsim.engine.sampling.blocks import BLOCK, Progress as Progress
 from survsim.errors import InputError
-from survsim.notation.names import match
+from survsim.notation.names import find, match
 from survsim.notation.quantities import parse_chance
+from survsim.rule.base import Rule
 from survsim.rule.fields import at_key
+from survsim.rule.files import read_toml
 from survsim.scenario.notes import warn_of_unused
 from survsim.scenario.scenario import Scenario, load
 
@@ -93,6 +96,16 @@ def as_scenario(source: Source, warn: bool = True) -> Scenario:
     if warn:
         warn_of_unused(scenario.notes)
     return scenario
+
+
+def is_rules(source: object) -> bool:
+    """Whether it is a rule, a rule file or a ruleset's name, and so no scenario."""
+    if not isinstance(source, (str, os.PathLike)):
+        return isinstance(source, Rule) or (isinstance(source, type) and issubclass(source, Rule))
+    path = Path(source)
+    if path.is_file():
+        return not any(find(key, ("rules", "party", "duration", "distance", "legs")) for key in read_toml(path))
+    return not path.suffix and len(path.parts) == 1
 
 
 def as_parties(parties: float) -> int:

@@ -20,6 +20,7 @@ _COLUMNS = ["knob", "value", *_WAYS, "lower_effect", "higher_effect", "lower_mar
 def sensitivity(
     scenario: Source,
     keys: Sequence[str] | str | None = None,
+    of: str = "alive",
     *,
     method: str = "auto",
     parties: int | None = None,
@@ -31,7 +32,7 @@ def sensitivity(
 ) -> "pd.DataFrame":
     """Move each of the rulesets' knobs and the scenario's own values (or only `keys`) one step either way.
 
-    A row for each, largest `effect` first. Effects are changes in the share alive at the end, and margins are their
+    A row for each, largest `effect` first. Effects are changes in the measure `of`, and margins are their
     paired 95% half-intervals. Where there is no step one way, its value and effect are missing.
     The other arguments are those of `compare`, with 30,000 parties unless told.
     """
@@ -39,6 +40,7 @@ def sensitivity(
 
     bench = as_bench(method, parties, rng, workers, cluster, precision, progress, USUAL_PARTIES)
     scenario = as_scenario(scenario)
+    bench = bench.measuring(of, [scenario])
     if keys is None:
         known = {knob.key: [knob] for knob in knobs(scenario)}
     else:
@@ -65,4 +67,5 @@ def sensitivity(
     notes = [*scenario.notes, *([f"Not moved, since they have no next step: {', '.join(still)}."] if still else [])]
     alive = evaluation.curves[0].final()["alive"]
     frame.attrs = {"kind": "sensitivity", "name": scenario.name, **evaluation.how, "alive": alive, "notes": notes}
+    frame.attrs |= {"of": bench.of._asdict(), "value": evaluation.estimates[0].value}
     return frame

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from survsim.analysis.story.phrases import clock, listed
+from survsim.analysis.story.phrases import clock
 from survsim.analysis.story.telling import Line, Telling
 from survsim.api.run import Rng, Source, as_scenario, as_seed
 from survsim.api.shown import as_html
@@ -12,7 +12,8 @@ from survsim.engine.journey.plan import Plan
 from survsim.engine.record.diary import Diary, Scores
 from survsim.engine.sampling.logged import affordable, walk_logged
 from survsim.engine.tables.cache import Tables
-from survsim.notation.names import match
+from survsim.notation.names import listed, match
+from survsim.notation.own_units import OwnUnits, using
 from survsim.notation.time import DAY
 
 # Where each kind of party stands among those played, from worst off to best, and how that is said.
@@ -35,6 +36,7 @@ class Story:
     survivors: int
     lines: tuple[Line, ...]
     notes: tuple[str, ...]
+    _units: OwnUnits = ()
 
     @property
     def caption(self) -> str:
@@ -51,7 +53,8 @@ class Story:
             if line.day != day:
                 day, time = line.day, None
                 told = days.setdefault(f"Day {day}" if line.days == 1 else f"Days {day} to {day + line.days - 1}", [])
-            hour = "" if line.time == time or line.kind == "quiet" else clock(line.time - (day - 1) * DAY)
+            with using(self._units):
+                hour = "" if line.time == time or line.kind == "quiet" else clock(line.time - (day - 1) * DAY)
             time = line.time
             told += [(hour, line), *(("", one) for one in others)]
         return days
@@ -68,7 +71,8 @@ class Story:
         return as_html("titled_story", self)
 
     def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {"lines": [line._asdict() for line in self.lines], "notes": list(self.notes)}
+        public = {name: value for name, value in vars(self).items() if name != "_units"}
+        return public | {"lines": [line._asdict() for line in self.lines], "notes": list(self.notes)}
 
 
 def story(scenario: Source, luck: str = "typical", rng: Rng = None) -> Story:
@@ -82,4 +86,5 @@ def story(scenario: Source, luck: str = "typical", rng: Rng = None) -> Story:
     diary = Diary(plan, seed, party)
     walk_logged(plan, diary, seed, parties)
     lines = tuple(Telling(diary).lines())
-    return Story(scenario.name, luck, seed, parties, int(scores.survivors()[party]), lines, scenario.notes)
+    survivors = int(scores.survivors()[party])
+    return Story(scenario.name, luck, seed, parties, survivors, lines, scenario.notes, scenario.journey.units)

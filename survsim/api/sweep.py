@@ -6,11 +6,14 @@ from dataclasses import replace
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from survsim.analysis.evaluate import Evaluation
 from survsim.analysis.spans import listed
-from survsim.api.run import Precision, Progress, Rng, Source, as_bench, as_scenario
+from survsim.analysis.subjects import LoneRule, Measured, Point, Subject, measured, units_of
+from survsim.api.lasts import as_rule
+from survsim.api.run import Precision, Progress, Rng, Source, as_bench, as_scenario, is_rules
 from survsim.errors import InputError
 from survsim.notation.names import fold
+from survsim.notation.own_units import OwnUnits, using
+from survsim.rule.base import Rule
 from survsim.rule.fields import at_key
 from survsim.scenario.notes import warn_of_unused
 
@@ -22,8 +25,9 @@ MAX_POINTS = 2_500
 
 
 def sweep(
-    scenario: Source,
+    scenario: Source | Subject | Rule | type[Rule],
     vary: Mapping[str, Any],
+    of: str | None = None,
     *,
     method: str = "auto",
     parties: int | None = None,
@@ -33,22 +37,29 @@ def sweep(
     precision: Precision = None,
     progress: Progress | None = None,
 ) -> "pd.DataFrame":
-    """A row for each combination: the varied keys, the survival columns at the journey's end, and the rules' counts.
+    """A row for each combination: the varied keys, then the shares alive, the outcomes, endings and counts.
 
     `vary` gives each dotted key a list, or text such as "8..80 pints", "8..80 pints by 4", "d4..d12" or "1,2,4 quarts".
+    `of` is the measure that its chart shows. A rule file, or a rule's name, is played as `lasts` plays it.
     The other arguments are those of `compare`, with 10,000 parties a point unless told.
     """
     bench = as_bench(method, parties, rng, workers, cluster, precision, progress, USUAL_PARTIES)
-    scenario = as_scenario(scenario, warn=False)
-    points = combinations(vary)
-    frame = tabulate(
-        scenario.name, points, replace(bench, brief=True).evaluate([scenario.set(point) for point in points])
-    )
+    subject = as_subject(scenario, warn=False)
+    points = combinations(vary, units_of(subject))
+    frame = tabulate(points, measured(replace(bench, brief=True), subject, points, of))
     warn_of_unused(frame.attrs["notes"])
     return frame
 
 
-def combinations(vary: Mapping[str, Any]) -> list[dict[str, Any]]:
+def as_subject(source: Source | Subject | Rule | type[Rule], warn: bool = True) -> Subject:
+    if isinstance(source, LoneRule):
+        return source
+    if is_rules(source) and (rule := as_rule(source)):
+        return LoneRule(rule)
+    return as_scenario(source, warn)  # type: ignore[arg-type]
+
+
+def combinations(vary: Mapping[str, Any], units: OwnUnits = ()) -> list[dict[str, Any]]:
     """Every way to pick one value for each key."""
     if not isinstance(vary, Mapping) or not vary:
         raise InputError('give the keys to vary and their values, as in {"water.carried": "8..80 pints"}')
@@ -56,7 +67,7 @@ def combinations(vary: Mapping[str, Any]) -> list[dict[str, Any]]:
         raise InputError("one key is varied twice, in two spellings")
     axes = {}
     for key, typed in vary.items():
-        with at_key(str(key)):
+        with at_key(str(key)), using(units):
             axes[key] = listed(typed, MAX_POINTS)
             if not axes[key]:
                 raise InputError("needs at least one value")
@@ -69,16 +80,12 @@ def check_points(count: int) -> None:
         raise InputError(f"that is past the limit of {MAX_POINTS:,} points. Vary fewer keys, or take larger steps.")
 
 
-def tabulate(name: str, points: Sequence[Mapping[str, Any]], evaluation: Evaluation) -> "pd.DataFrame":
-    """A count that a point never makes is 0 there."""
+def tabulate(points: Sequence[Point], found: Measured) -> "pd.DataFrame":
     import pandas as pd
 
-    rows = [{**point, **curves.final()} for point, curves in zip(points, evaluation.curves, strict=True)]
-    counts = [curves.counts() for curves in evaluation.curves]
-    counters = {one: f"{one} (count)" if one in rows[0] else one for one in sorted(set().union(*counts))}
-    for row, counted in zip(rows, counts, strict=True):
-        row |= {column: counted.get(one, 0.0) for one, column in counters.items()}
-    frame = pd.DataFrame(rows)
-    notes = list(dict.fromkeys(note for scenario in evaluation.scenarios for note in scenario.notes))
-    frame.attrs = {"kind": "sweep", "keys": list(points[0]), "name": name, **evaluation.how, "notes": notes}
+    keys = list(points[0])
+    rows = ({f"{name} (count)" if name in keys else name: value for name, value in row.items()} for row in found.rows)
+    frame = pd.DataFrame([{**point, **row} for point, row in zip(points, rows, strict=True)])
+    frame.attrs = {"kind": "sweep", "keys": keys, "name": found.name, **found.how, "notes": found.notes}
+    frame.attrs |= {"of": found.of._asdict(), "shares": found.shares}
     return frame

@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
+from survsim.analysis.differences import ROUNDING
 from survsim.analysis.percents import percent
-from survsim.analysis.search import Search, Trial
+from survsim.analysis.search import Search, Target, is_in_doubt, misses
 from survsim.analysis.spans import DIE, Span, figure, span
-from survsim.api.run import Precision, Progress, Rng, Source, as_bench, as_scenario
+from survsim.analysis.subjects import Subject, units_of
+from survsim.api.run import Precision, Progress, Rng, Source, as_bench
 from survsim.api.shown import Drawn
-from survsim.api.sweep import tabulate
+from survsim.api.sweep import as_subject, tabulate
 from survsim.errors import InputError
 from survsim.notation.names import fold, match
+from survsim.notation.own_units import using
 from survsim.notation.quantities import parse_chance
 from survsim.rule.fields import at_key
 from survsim.scenario.scenario import Scenario
@@ -22,13 +25,6 @@ if TYPE_CHECKING:
 
     from survsim.publish.kinds import Kinds
 
-GOALS = {
-    "alive": "leaves {} of characters alive",
-    "standing": "leaves {} of characters standing",
-    "all_alive": "brings {} of parties through with no deaths",
-    "any_alive": "leaves someone alive in {} of parties",
-    "arrived": "gets {} of parties to the end",
-}
 # Keys whose wanted end is plain whatever the odds do: few provisions, and a long way.
 _PREFERRED = {
     "least": re.compile(r"stores\..*|.*\.(carried|capacity|ration|resupply)"),
@@ -42,46 +38,63 @@ class Tuning(Drawn):
     `achieved`, `low` and `high` are what it gave on fresh draws; with no value, what the `closest` one gave.
     """
 
-    def __init__(
-        self, base: Scenario, key: str, values: Span, of: str, target: float, prefer: str, search: Search
-    ) -> None:
-        self.name, self.key, self.of, self.target, self.prefer = base.name, key, of, target, prefer
-        self.method, self.seed = search.evaluation.method, search.evaluation.seed
-        self._values, self._search = values, search
+    def __init__(self, base: Subject, key: str, values: Span, target: Target, prefer: str, search: Search) -> None:
+        self.name, self.key, self.of, self.prefer = search.scanned.name, key, search.of.name, prefer
+        self.target, self.at_most = target.value, target.way < 0
+        self.method, self.seed = search.scanned.how["method"], search.scanned.how["seed"]
+        self._values, self._search, self._target = values, search, target
         self._order = search.scan if prefer == "least" else search.scan[::-1]
-        found = search.first(self._order)
-        best = max(search.close_calls or self._order, key=lambda trial: trial.share)
+        found = search.first(self._order, target)
+        best = max(search.close_calls or self._order, key=lambda trial: target.surplus(trial.value))
         self._trial = trial = found or (best if search.close_calls else search.rerun(best))
         self.met = found is not None
         self.closest = values.value(trial.place)
         self.value = self.closest if self.met else None
-        self.scenario = base.set({key: self.value}) if self.met else None
-        self.achieved, self.low, self.high, self.parties = trial.share, trial.low, trial.high, trial.parties
+        self.scenario = base.set({key: self.value}) if self.met and isinstance(base, Scenario) else None
+        self.achieved, self.low, self.high, self.parties = trial.value, trial.low, trial.high, trial.parties
 
     @property
     def sentence(self) -> str:
-        goal = GOALS[self.of].format(f"{'at least ' if self.target < 1 else ''}{100 * self.target:g}%")
+        target, of = self._target, self._search.of
+        bound = "" if target.is_extreme else "at most " if self.at_most else "at least "
+        goal = of.goal.replace("{}", bound + (f"{100 * self.target:g}%" if of.is_share else f"{self.target:g}"))
         ends = f"from {self._values.value(0)} to {self._values.value(self._values.size - 1)}"
         if not self.met:
-            unsure = "clearly " if self.high >= self.target and self.target < 1 else ""
-            return f"No {self.key} {ends} {unsure}{goal}. The best is {self.closest}, with {_shown(self._trial)}."
+            unsure = "clearly " * is_in_doubt(self._trial, target)
+            return f"No {self.key} {ends} {unsure}{goal}. The best is {self.closest}, with {self._achieved}."
+        if self._is_idle:
+            return f"Every {self.key} {ends} {goal}, with {self._achieved}."
         which = _superlative(self.value, self.prefer == "least")
-        return f"The {which} {self.key} {ends} that {goal} is {self.value}, with {_shown(self._trial)}."
+        return f"The {which} {self.key} {ends} that {goal} is {self.value}, with {self._achieved}."
+
+    @property
+    def _is_idle(self) -> bool:
+        values = [trial.value for trial in self._search.scan]
+        return len(values) > 1 and max(values) - min(values) < ROUNDING
+
+    @property
+    def _achieved(self) -> str:
+        trial, is_share = self._trial, self._search.of.is_share
+        shown = percent(trial.value, 2) if is_share else f"{trial.value:.4g}"
+        if trial.parties is None:
+            return f"{shown} (exact)"
+        return f"{shown} (±{trial.margin * (100 if is_share else 1):.2g}, on fresh draws of {trial.parties:,} parties)"
 
     @property
     def notes(self) -> tuple[str, ...]:
-        search, value = self._search, self._values.value
-        notes = list(dict.fromkeys(note for scenario in search.evaluation.scenarios for note in scenario.notes))
-        if len({trial.share for trial in search.scan}) == 1 < len(search.scan):
+        search, value, target = self._search, self._values.value, self._target
+        notes = list(search.scanned.notes)
+        if self._is_idle:
             notes.append(f"{self.key} makes no difference in this range.")
         elif self.met and self._trial.place == self._order[0].place:
             notes.append(f"{self.value} is the end of the range, so a value beyond it may do as well.")
         way = 1 if self.prefer == "least" else -1
-        dips = [one for one in self._order if (one.place - self._trial.place) * way > 0 and search.misses(one)]
+        dips = [one for one in self._order if (one.place - self._trial.place) * way > 0 and misses(one, target)]
         if self.met and dips:
-            worst = min(dips, key=lambda trial: trial.share)
-            more = "More" if way > 0 else "Less"
-            notes.append(f"{more} is not always safer: {value(worst.place)} gives only {worst.share:.1%}.")
+            worst = min(dips, key=lambda trial: target.surplus(trial.value))
+            more, gives = "More" if way > 0 else "Less", "gives as much as" if self.at_most else "gives only"
+            shown = f"{worst.value:.1%}" if search.of.is_share else f"{worst.value:.3g}"
+            notes.append(f"{more} is not always safer: {value(worst.place)} {gives} {shown}.")
         if search.close_calls:
             close = ", ".join(str(value(trial.place)) for trial in search.close_calls)
             notes.append(f"Too close to the target to call: {close}. More parties may settle it.")
@@ -95,11 +108,11 @@ class Tuning(Drawn):
     def table(self) -> "pd.DataFrame":
         """The scan of the range, as a sweep."""
         points = [{self.key: self._values.value(trial.place)} for trial in self._search.scan]
-        return tabulate(self.name, points, self._search.evaluation)
+        return tabulate(points, self._search.scanned)
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as JSON takes it."""
-        names = "name key value met closest target of prefer achieved low high sentence method parties seed"
+        names = "name key value met closest target at_most of prefer achieved low high sentence method parties seed"
         figures = {name: getattr(self, name) for name in names.split()}
         return figures | {"version": version("survsim"), "notes": list(self.notes)}
 
@@ -117,11 +130,11 @@ class Tuning(Drawn):
 
 
 def tune(
-    scenario: Source,
+    scenario: Source | Subject,
     key: str,
     between: Sequence[Any],
-    target: float | str = 0.9,
-    of: str = "alive",
+    target: float | str | None = None,
+    of: str | None = None,
     *,
     step: Any = None,
     prefer: str | None = None,
@@ -133,26 +146,32 @@ def tune(
     precision: Precision = None,
     progress: Progress | None = None,
 ) -> Tuning:
-    """The value of `key`, `between` two, at which the share named by `of` is at least `target` at the journey's end.
+    """The value of `key`, `between` two, at which the measure `of` meets `target`.
+
+    Left out, that is 90% alive. A target may say "at least" or "at most"; a bare one is a most for deaths and for
+    parties that do not arrive. `scenario` may be a rule with no journey, as in `sweep`.
 
     Of the values that meet it, `prefer` takes the "least" or the "most". Left out, that is the least of any provision,
     the longest journey, and otherwise the harshest. Values go up by `step`, or as in a sweep's range; gallons go by
     the pint and chances by 1%. The other arguments are those of `compare`.
     """
     bench = as_bench(method, parties, rng, workers, cluster, precision, progress)
-    base, of = as_scenario(scenario), match(of, GOALS, "share")
+    base = as_subject(scenario)
     prefer = prefer and match(prefer, _PREFERRED, "preference")
     with at_key("target"):
-        share = float(parse_chance(target))
-    with at_key("between"):
+        if not re.search("[0-9]", str(target or 0)):  # a slip costs no waiting
+            parse_chance(target or 0)
+    with at_key("between"), using(units_of(base)):
         values = _rising(base, key, between, step)
-    search = Search(bench, lambda place: base.set({key: values.value(place)}), values.size, of, share)
+    search = Search(bench, base, lambda place: {key: values.value(place)}, values.size, of)
+    with at_key("target"):
+        wanted = Target.read(target, search.of)
     by_key = [way for way, keys in _PREFERRED.items() if keys.fullmatch(fold(key))]
-    by_odds = "most" if search.scan[0].share > search.scan[-1].share else "least"
-    return Tuning(base, key, values, of, share, prefer or (*by_key, by_odds)[0], search)
+    by_odds = "most" if wanted.surplus(search.scan[0].value) > wanted.surplus(search.scan[-1].value) else "least"
+    return Tuning(base, key, values, wanted, prefer or (*by_key, by_odds)[0], search)
 
 
-def _rising(base: Scenario, key: str, between: Sequence[Any], step: Any) -> Span:
+def _rising(base: Subject, key: str, between: Sequence[Any], step: Any) -> Span:
     """The values to try, least first."""
     ends = between.split("..") if isinstance(between, str) else between
     if not isinstance(ends, Sequence) or len(ends) != 2:
@@ -165,12 +184,12 @@ def _rising(base: Scenario, key: str, between: Sequence[Any], step: Any) -> Span
     return values if values.rising else values.reversed()
 
 
-def _takes(base: Scenario, key: str, value: float) -> bool:
+def _takes(base: Subject, key: str, value: float) -> bool:
     try:
         base.set({key: value})
     except InputError:
         return False
-    return True
+    return isinstance(base, Scenario)
 
 
 def _superlative(value: object, least: bool) -> str:
@@ -184,9 +203,3 @@ def _superlative(value: object, least: bool) -> str:
     else:
         words = ("lowest", "highest")
     return words[not least]
-
-
-def _shown(trial: Trial) -> str:
-    if trial.parties is None:
-        return f"{percent(trial.share, 2)} (exact)"
-    return f"{percent(trial.share, 2)} (±{100 * trial.margin:.2g}, on fresh draws of {trial.parties:,} parties)"

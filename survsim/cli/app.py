@@ -16,6 +16,7 @@ COMMANDS = {
     "compare": "journeys",
     "run": "journeys",
     "lasts": "lasts",
+    "odds": "odds",
     "rules": "rules",
     "sweep": "balancing",
     "tune": "balancing",

@@ -37,7 +37,9 @@ Seed = Annotated[int, Option(metavar="N", help="One seed gives one result.")]
 Set = Annotated[list[str] | None, text("--set", shape="KEY=VALUE", help="Change a dotted key. May be repeated.")]
 Rules = Annotated[str | None, text("--rules", shape="A+B", help="Play by these rulesets or rule files instead.")]
 At = Annotated[list[str] | None, text("--at", shape="TIME", help='A time to show, as in "36 hours". May be repeated.')]
-Of = Annotated[str, text("--of", shape="SHARE", help="alive, standing, all_alive or any_alive.")]
+Of = Annotated[
+    str | None, text("--of", shape="MEASURE", help="alive (the default), all_alive, an outcome, an ending or a count.")
+]
 Style = Annotated[str | None, text("--style", shape="STYLE", help="light (the default), dark or print.")]
 Vary = Annotated[
     list[str] | None,

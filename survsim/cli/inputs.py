@@ -9,6 +9,7 @@ from survsim.errors import InputError, hint
 from survsim.notation.names import find
 
 if TYPE_CHECKING:
+    from survsim.analysis.subjects import Subject
     from survsim.scenario.scenario import Scenario
 
 
@@ -16,6 +17,19 @@ def scenario_from(
     file: str, rules: str | None = None, settings: Iterable[str] | None = None, varying: Iterable[str] = ()
 ) -> "Scenario":
     return as_asked(_read(file), rules, settings, varying)
+
+
+def subject_from(file: str, rules: str | None, settings: Iterable[str] | None, varying: Iterable[str]) -> "Subject":
+    """A scenario, or else a rule with no journey."""
+    from survsim.api.lasts import rule_names
+    from survsim.api.run import is_rules
+    from survsim.api.sweep import as_subject
+    from survsim.scenario.scenario import examples
+
+    is_rule = is_rules(file) if is_file(file) else find(file, rule_names()) and not find(file, examples())
+    if rules is None and is_rule:
+        return as_subject(file).set(changes(settings))
+    return scenario_from(file, rules, settings, varying)
 
 
 def as_asked(

@@ -71,3 +71,9 @@ def _find(text: str, choices: tuple[str, ...]) -> str | None:
 def letters(text: str) -> str:
     """A separator counts only where no letter is beside it: "2-9" is not "29", nor "-5" "5"."""
     return re.sub(r"(?<=[^\W\d_])_|_(?=[^\W\d_])", "", fold(text))
+
+
+def listed(words: Iterable[str]) -> str:
+    """As in "a, b and c"."""
+    *most, last = words
+    return f"{', '.join(most)} and {last}" if most else last

@@ -44,3 +44,8 @@ def using(units: OwnUnits) -> Iterator[None]:
 def own_unit(typed: str) -> Unit | None:
     """Of two with one name, the later."""
     return next((unit for unit in reversed(in_force()) if typed in (unit.name, unit.plural, f"{unit.name}s")), None)
+
+
+def own_of(kind: str) -> Unit | None:
+    """The first that is "a duration", say."""
+    return next((unit for unit in in_force() if unit.of == kind), None)

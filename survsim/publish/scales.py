@@ -1,11 +1,13 @@
 """The axes of charts: time, shares and names."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from survsim.notation.own_units import Unit
 from survsim.notation.time import DAY, HOUR, MINUTE, WEEK, YEAR
 from survsim.publish.frame import Frame
 from survsim.publish.lettering import height, plain, width, wrap
@@ -33,14 +35,15 @@ class _Ticks(MaxNLocator):
         return [tick * self.unit for tick in super().tick_values(vmin / self.unit, vmax / self.unit)]
 
 
-def time_axis(frame: Frame, days: float) -> None:
+def time_axis(frame: Frame, days: float, own: Unit | None = None) -> None:
     """Data stay in days, whatever unit the ticks are in."""
     days = max(days, frame.ax.get_xlim()[1] if frame.labels else 0) or 1 / DAY
     name, seconds, _, steps = next(unit for unit in _UNITS if round(days * DAY) <= unit[2])
+    name, seconds = (own.plural, math.ceil(own.size)) if own else (f"{name}s", seconds)
     frame.ax.set_xlim(0, days)
     frame.ax.xaxis.set_major_locator(_Ticks(seconds / DAY, steps))
     frame.ax.xaxis.set_major_formatter(FuncFormatter(lambda day, _: f"{day * DAY / seconds:g}"))
-    frame.name_x(f"{name.capitalize()}s")
+    frame.name_x(name.capitalize())
 
 
 def share_axis(frame: Frame) -> None:

@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 
+from survsim.analysis.measures import ALIVE, PARTY_OUTCOMES, SURVIVAL, Measure, measure_of, value_of
 from survsim.errors import InputError
 from survsim.notation.names import match
+from survsim.notation.own_units import Unit, own_of, using
 from survsim.publish import words
 from survsim.publish.bars import Bar, draw_bars, draw_nothing
 from survsim.publish.frame import Chart, Frame, Paint
 from survsim.publish.lines import Line, draw_lines, draw_stack
 from survsim.publish.scales import number_axis, share_axis, time_axis
 from survsim.publish.tables import percent
-from survsim.publish.words import MEASURES, Run
+from survsim.publish.words import Run
 from survsim.rule.stages import Rung
+from survsim.rule.written.names import STORES
 from survsim.scenario.journey import RATIONED
 
 Runs = Mapping[str, Run]
@@ -23,13 +26,24 @@ Runs = Mapping[str, Run]
 
 def survival(runs: Runs, of: str = "alive") -> Chart:
     """A curve for each named result, in its 95% band where it was simulated."""
-    of, lines = match(of, tuple(MEASURES), "measure"), []
+    measure, lines = measure_of(of, [run.curves.journey for run in runs.values()]), []
+    if measure not in (*SURVIVAL.values(), *PARTY_OUTCOMES.values()):
+        return _at_the_end(runs, measure)
     for name, run in runs.items():
-        columns = run.curves.survival(run.curves.times)
-        band = (columns["low"], columns["high"]) if run.parties and of == "alive" else None
-        lines.append(Line(name, columns["day"], columns[of], percent(columns[of][-1]), band))
+        columns = run.curves.survival(run.curves.times) | run.curves.outcomes(run.curves.times)
+        band = (columns["low"], columns["high"]) if run.parties and measure == ALIVE else None
+        lines.append(Line(name, columns["day"], columns[measure.name], percent(columns[measure.name][-1]), band))
     banded = ", with 95% bands" if any(line.band for line in lines) else ""
-    return _shares(runs, f"{MEASURES[of]}{banded}", lines)
+    return _shares(runs, f"{measure.heading}{banded}", lines)
+
+
+def _at_the_end(runs: Runs, measure: Measure) -> Chart:
+    """An ending or a count has no curve."""
+    values = {name: value_of(measure, run.curves) for name, run in runs.items()}
+    texts = {name: words.amount(value, measure.is_share) for name, value in values.items()}
+    rows = [(name, [Bar(value, texts[name])]) for name, value in values.items()]
+    subtitle = measure.heading + ", for the average party" * (not measure.is_share)
+    return chart_of(runs, subtitle, words.listing(texts), lambda frame: draw_bars(frame, rows))
 
 
 def characters(runs: Runs) -> Chart:
@@ -48,19 +62,23 @@ def stores(runs: Runs, store: str | None = None) -> Chart:
         raise InputError("nothing in this scenario can run out, so there is no store to draw")
     store = match(store or ("water" if "water" in names else names[0]), names, "store")
     lines, unit = [], ""
+    with using(next(iter(runs.values())).curves.journey.units):
+        own = own_of(STORES.get(store, ""))
     for name, run in runs.items():
         for block in run.curves.stores(run.curves.times):
             if block["store"] == store:
-                lines.append(Line(name, block["day"], block["left"], f"{block['left'][-1]:,.1f}"))
-                unit = block["unit"]
+                left, unit = (block["left"] / float(own.size), own.plural) if own else (block["left"], block["unit"])
+                lines.append(Line(name, block["day"], left, f"{left[-1]:,.1f}"))
 
     def paint(frame: Frame) -> None:
-        time_axis(frame, max(line.x[-1] for line in lines))
+        time_axis(frame, max(line.x[-1] for line in lines), own_time(runs))
         draw_lines(frame, lines)
         number_axis(frame, lines)
 
     when = " once the day's rations are drawn" if store in RATIONED else ""
-    return _chart(runs, f"{store.capitalize()} that the average party has left{when}, in {unit}", _ends(lines), paint)
+    return chart_of(
+        runs, f"{store.capitalize()} that the average party has left{when}, in {unit}", _ends(runs, lines), paint
+    )
 
 
 def difference(runs: Runs, gaps: Sequence[Mapping[Any, Any]]) -> Chart:
@@ -74,13 +92,13 @@ def difference(runs: Runs, gaps: Sequence[Mapping[Any, Any]]) -> Chart:
         lines.append(Line(name, day, 100 * gap, words.points(gap[-1]), band))
 
     def paint(frame: Frame) -> None:
-        time_axis(frame, max(line.x[-1] for line in lines))
+        time_axis(frame, max(line.x[-1] for line in lines), own_time(runs))
         frame.ax.axhline(0, color=frame.style.muted, linewidth=0.8)
         draw_lines(frame, lines, skip=1)  # each keeps the colour that it has beside the base
         number_axis(frame, lines, "+,g")
 
     subtitle = f"Percentage points more alive, or fewer, than in “{base}”{', with 95% bands' if run.parties else ''}"
-    return _chart(runs, subtitle, _ends(lines), paint)
+    return chart_of(runs, subtitle, _ends(runs, lines), paint)
 
 
 def stages(runs: Runs, rule: str | None = None) -> Chart:
@@ -96,14 +114,14 @@ def stages(runs: Runs, rule: str | None = None) -> Chart:
     layers = [layer for layer in layers if layer[1].any()]
 
     def paint(frame: Frame) -> None:
-        time_axis(frame, shares["day"][-1])
+        time_axis(frame, shares["day"][-1], own_time(runs))
         share_axis(frame)
         ramp = LinearSegmentedColormap.from_list("ladder", frame.style.ladder)
         shades = ramp(np.array(_shades([rung for *_, rung in layers])))
         draw_stack(frame, shares["day"], [(*layer[:2], tuple(s)) for layer, s in zip(layers, shades, strict=True)])
 
     ends = words.listing({name: percent(share[-1]) for name, share, _ in layers})
-    return _chart(runs, f"How the characters stand, under {under}", f"At the end, {ends}", paint)
+    return chart_of(runs, f"How the characters stand, under {under}", f"At the end, {ends}", paint)
 
 
 def causes(runs: Runs) -> Chart:
@@ -121,7 +139,7 @@ def causes(runs: Runs) -> Chart:
             draw_nothing(frame, "Nobody dies.")
 
     told = words.listing({cause: percent(share) for cause, share in shares.items()}) or "Nobody dies"
-    return _chart(runs, "Causes of death, as shares of all characters", told, paint)
+    return chart_of(runs, "Causes of death, as shares of all characters", told, paint)
 
 
 def _shades(rungs: Sequence[Rung]) -> list[float]:
@@ -135,18 +153,25 @@ def _shades(rungs: Sequence[Rung]) -> list[float]:
 
 def _shares(runs: Runs, subtitle: str, lines: list[Line]) -> Chart:
     def paint(frame: Frame) -> None:
-        time_axis(frame, max(line.x[-1] for line in lines))
+        time_axis(frame, max(line.x[-1] for line in lines), own_time(runs))
         share_axis(frame)
         draw_lines(frame, lines)
 
-    return _chart(runs, subtitle, _ends(lines), paint)
+    return chart_of(runs, subtitle, _ends(runs, lines), paint)
 
 
-def _ends(lines: Sequence[Line]) -> str:
-    return words.listing({line.name: f"{line.value} after {words.duration(line.x[-1])}" for line in lines})
+def own_time(runs: Runs) -> Unit | None:
+    """The table's own unit of time, if all have the same."""
+    units = {run.curves.journey.time_unit for run in runs.values()}
+    return units.pop() if len(units) == 1 else None
 
 
-def _chart(runs: Runs, subtitle: str, figures: str, paint: Paint) -> Chart:
+def _ends(runs: Runs, lines: Sequence[Line]) -> str:
+    journey = own_time(runs) and next(iter(runs.values())).curves.journey
+    return words.listing({line.name: f"{line.value} after {words.duration(line.x[-1], journey)}" for line in lines})
+
+
+def chart_of(runs: Runs, subtitle: str, figures: str, paint: Paint) -> Chart:
     names = {run.curves.journey.name for run in runs.values()}
     title = names.pop() if len(names) == 1 else "Who survives?"
     return Chart(title, subtitle, words.source(runs.values()), f"{subtitle}. {figures}.", paint)

@@ -6,18 +6,14 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 
 from survsim.analysis.lasting.distribution import Lasting
+from survsim.notation.names import listed
 from survsim.notation.time import DAY, HOUR, Seconds
 from survsim.publish.tables import percent, show
 
 if TYPE_CHECKING:
     from survsim.analysis.curves import Curves
+    from survsim.scenario.journey import Journey
 
-MEASURES = {
-    "alive": "Characters alive",
-    "standing": "Characters on their feet",
-    "all_alive": "Parties with no deaths",
-    "any_alive": "Parties with a survivor",
-}
 _ONE_OF = {"legs": "leg", "animals": "animal"}
 _INITIALS = ("dc", "tn", "hp")
 
@@ -28,6 +24,9 @@ class Run(Protocol):
     curves: "Curves"
     parties: int | None
     seed: int | None
+
+    @property
+    def count_spreads(self) -> dict[str, dict[str, Any]]: ...
 
 
 @cache
@@ -52,8 +51,11 @@ def source(runs: Iterable[Run]) -> str:
     return caption(names, *(method(run.parties, run.seed) for run in listed))
 
 
-def duration(days: float) -> str:
+def duration(days: float, journey: "Journey | None" = None) -> str:
+    """In the journey's own unit, if it has one."""
     seconds = round(days * DAY)
+    if journey and journey.time_unit:
+        return journey.time_unit.shown(seconds)
     return f"{round(days, 1):g} days" if seconds > 2 * DAY and seconds % DAY else _short(seconds)
 
 
@@ -67,13 +69,19 @@ def rules_of(run: Run) -> str:
 
 def answer(run: Run) -> str:
     """The result in a sentence."""
-    final = run.curves.final()
-    when = "at the journey's end" if run.curves.journey.by_distance else f"after {duration(final['day'])}"
+    final, journey = run.curves.final(), run.curves.journey
+    outcomes = run.curves.final_outcomes()
+    is_over = journey.can_arrive and outcomes["still out"] < 0.0005
+    when = "at the journey's end" if is_over else f"after {duration(final['day'], journey)}"
+    fates = {"arrived": "arrive", "turned back": "turn back and get home", "still out": "are still out"}
+    shares = [f"{percent(outcomes[name])} {verb}" for name, verb in fates.items() if outcomes[name] >= 0.0005]
+    unfinished = journey.can_arrive and outcomes["turned back"] + outcomes["still out"] >= 0.0005
+    ways = f" Of all parties, {listed(shares)}." if unfinished and shares else ""
     if run.curves.size == 1:
-        return f"The chance of being alive {when} is {percent(final['alive'])}."
+        return f"The chance of being alive {when} is {percent(final['alive'])}.{ways}"
     return (
-        f"{percent(final['alive'])} of characters are alive {when}; "
-        f"{percent(final['all_alive'])} of parties lose nobody, and {percent(1 - final['any_alive'])} are wiped out."
+        f"{percent(final['alive'])} of characters are alive {when}; {percent(final['all_alive'])} of parties lose "
+        f"nobody, and {percent(1 - final['any_alive'])} are wiped out.{ways}"
     )
 
 
@@ -85,6 +93,12 @@ def lasts(thing: Lasting) -> str:
         f"{thing.name} lasts {thing.mean:,.1f} {thing.unit} on average; the median is {thing.median}, "
         f"and from {thing.p10} to {thing.p90} covers at least four times in five."
     )
+
+
+def lasts_with(thing: Lasting, chance: str) -> str:
+    if (length := thing.lasts_with(chance)) is None:
+        return f"{thing.name} goes on for ever {percent(thing.never)} of the time."
+    return f"{thing.name} lasts {length} {thing.unit} or more {percent(thing.chance_of_lasting(length))} of the time."
 
 
 def readings(things: Iterable[Lasting]) -> list[str]:
@@ -99,6 +113,20 @@ def readings(things: Iterable[Lasting]) -> list[str]:
 def points(difference: float) -> str:
     """A difference between shares, in percentage points."""
     return f"{100 * difference:+.1f}".replace("-", "−") if round(100 * difference, 1) else "0.0"
+
+
+def amount(value: float, is_share: bool, digits: int = 1) -> str:
+    """A share as a percentage, or a count to three figures."""
+    return percent(value, digits) if is_share and show(value) else show(float(f"{value:.3g}"))
+
+
+def between(low: float, high: float) -> str:
+    return show(low) if low == high else f"{show(low)} to {show(high)}"
+
+
+def change(difference: float, is_share: bool) -> str:
+    """In percentage points, or in the count's own unit."""
+    return points(difference) if is_share else f"{round(difference, 9):+.3g}".replace("-", "−")
 
 
 def knob(key: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from survsim.notation.names import find
@@ -16,7 +17,7 @@ from survsim.rule.views import Day, Who
 from survsim.rule.written.links import Links
 from survsim.rule.written.nodes import Node
 from survsim.rule.written.ruleset import WrittenRule
-from survsim.rule.written.script import OUTCOMES, Action, Script, found_in, names_used
+from survsim.rule.written.script import OUTCOMES, Action, Script, found_in, names_used, reported, targets
 
 Items = tuple[tuple[str, Any], ...]  # a mapping that can be hashed
 
@@ -142,11 +143,20 @@ class Journey:
         return [part.book.script for part, _ in self.parts if isinstance(part, WrittenRule)]
 
     @cached_property
+    def endings(self) -> list[tuple[str, bool]]:
+        """Those that its rule files name, and whether each is the party's."""
+        return [(name, side) for script in self.scripts for side in (False, True) for name in script.endings(side)]
+
+    @cached_property
+    def counts(self) -> list[str]:
+        """What its rule files count: some of their counters, and the rows that have names."""
+        rows = (row for script in self.scripts for row in targets(script, "count"))
+        return list(dict.fromkeys(var.name for var in chain(*map(reported, self.scripts), rows)))
+
+    @cached_property
     def can_arrive(self) -> bool:
         """Whether it has a distance, or a rule that says when the party is there."""
-        return self.by_distance or any(
-            find(ending, OUTCOMES) for script in self.scripts for ending in script.endings(of_party=True)
-        )
+        return self.by_distance or any(find(name, OUTCOMES) for name, of_party in self.endings if of_party)
 
     @cached_property
     def can_turn_back(self) -> bool:

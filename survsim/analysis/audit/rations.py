@@ -6,13 +6,13 @@ from fractions import Fraction
 from typing import Any
 
 from survsim.analysis.audit.findings import AuditLog, Changes
-from survsim.analysis.story.phrases import amount, listed
+from survsim.analysis.story.phrases import amount
 from survsim.analysis.story.telling import is_ever_cut
 from survsim.analysis.transitions import endless
 from survsim.engine.exact.reach import Reach, reach
 from survsim.engine.journey.rations import GRAIN
 from survsim.engine.tables.cache import Tables
-from survsim.notation.names import fold
+from survsim.notation.names import fold, listed
 from survsim.rule.stages import Rung
 from survsim.rule.views import Day
 from survsim.scenario.journey import RATIONED, Journey, as_at_start, needs

@@ -11,11 +11,11 @@ from survsim.analysis.audit.file_rolls import Check, checks_made
 from survsim.analysis.audit.findings import AuditLog
 from survsim.analysis.differences import ROUNDING
 from survsim.analysis.percents import percents
-from survsim.analysis.story.phrases import listed
 from survsim.engine.journey.plan import Plan
 from survsim.engine.play.blame import blaming
 from survsim.engine.tables.table import Table
 from survsim.notation.dice import Roll, TraitDie, parse_dice
+from survsim.notation.names import listed
 from survsim.rule.base import HOOKS, PartyRule, Rule
 from survsim.rule.dice import Dice, Rolled, replay
 from survsim.rule.views import SCORES, Day, Who

@@ -6,11 +6,11 @@ from itertools import pairwise
 from types import CodeType, FunctionType, ModuleType
 
 from survsim.analysis.audit.findings import AuditLog
-from survsim.analysis.story.phrases import listed
 from survsim.analysis.transitions import any_ration, endless
 from survsim.engine.exact.reach import Move, Reach, reach
 from survsim.engine.journey.plan import Plan
 from survsim.engine.tables.cache import Tables
+from survsim.notation.names import listed
 from survsim.rule.base import Rule
 from survsim.rule.guard import _nested
 from survsim.rule.stages import FINE, Rung, Stage

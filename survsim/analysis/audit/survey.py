@@ -8,12 +8,12 @@ from survsim.analysis.audit.schedules import audit_schedules, candidates
 from survsim.analysis.audit.splitting import audit_splitting
 from survsim.analysis.audit.stages import audit_stages
 from survsim.analysis.audit.trials import Trials
-from survsim.analysis.story.phrases import listed
 from survsim.analysis.transitions import met
 from survsim.engine.journey.plan import Plan
 from survsim.engine.record.diary import Scores
 from survsim.engine.sampling.logged import affordable, walk_logged
 from survsim.engine.tables.cache import Tables
+from survsim.notation.names import listed
 from survsim.scenario.journey import RATIONED
 from survsim.scenario.scenario import Scenario
 

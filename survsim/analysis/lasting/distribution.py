@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from survsim.analysis.lasting.chain import Chain, State, Unfolding
@@ -20,13 +21,14 @@ from survsim.analysis.lasting.supplies import (
 from survsim.errors import InputError
 from survsim.notation.quantities import parse_chance, parse_faces, show_faces
 from survsim.notation.text import Typed
-from survsim.notation.usage import Several as Several, UsageDice, parse_usage, read_chain
+from survsim.notation.usage import STANDARD_CHAIN, Several as Several, UsageDice, faces_on, parse_usage, read_chain
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MAX_LISTED = 1_000_000
 MAX_WANTED = 1_000
+MAX_POOL = 200
 # Chances closer than this, relatively, are a tie that rounding has split.
 _TIE = 1e-12
 # With no length given, a distribution is listed until less than this has yet to end.
@@ -117,6 +119,16 @@ class Lasting:
         self._walk.extend(n - 1)
         return self._walk.at_least[n] if n < len(self._walk.at_least) else self.never
 
+    def lasts_with(self, chance: Typed) -> int | None:
+        """The greatest n that it lasts at least that often. None if it goes on for ever that often."""
+        wanted = _wanted(chance)
+        if self.never >= wanted:
+            return None
+        n = 0
+        while self.chance_of_lasting(n + 1) >= wanted:
+            n += 1
+        return n
+
     def pmf(self, up_to: int | None = None) -> list[float]:
         """P(T = t) for t from 0 through `up_to`; by default, until under 1e-12 has yet to end."""
         if up_to is None:
@@ -160,6 +172,12 @@ def _whole(value: Any, what: str, low: int, high: float) -> int:
     return int(value)
 
 
+def _wanted(chance: Typed) -> float:
+    if not 0 < (wanted := float(parse_chance(chance))) < 1:
+        raise InputError(f'the chance of lasting must be over 0% and under 100%, like 90%, not "{chance}".')
+    return wanted * (1 - _TIE)
+
+
 def supply_lasts(
     text: str | UsageDice, steps_on: Several = None, chain: Several = None, remove_on: Several = None, users: int = 1
 ) -> Lasting:
@@ -193,10 +211,7 @@ def dice_that_last(n: int, chance: Typed = 0.9, steps_on: Several = None, chain:
     The candidates are the fewest dice of each size, and the largest dice topped up with one smaller. Of those with
     the same number of dice, the one with the fewest uses on average is given.
     """
-    n, wanted = _whole(n, "the number of uses", 1, MAX_WANTED), float(parse_chance(chance))
-    if not 0 < wanted < 1:
-        raise InputError(f'the chance of lasting must be over 0% and under 100%, like 90%, not "{chance}".')
-    wanted *= 1 - _TIE
+    n, wanted = _whole(n, "the number of uses", 1, MAX_WANTED), _wanted(chance)
     links = read_chain(None, steps_on, chain)
     sizes = tuple(dict.fromkeys(links.sizes))
 
@@ -211,3 +226,17 @@ def dice_that_last(n: int, chance: Typed = 0.9, steps_on: Several = None, chain:
         found = lasting(dice)
         best[len(dice)] = min(best.get(len(dice), found), found, key=lambda option: option.mean)
     return list(best.values())
+
+
+def pools_that_last(n: int, chance: Typed, remove_on: Several, die: str | None) -> list[Lasting]:
+    """The fewest dice of each size that last `n` rolls at least that often. A pool does if any one die does."""
+    n, wanted, faces = _whole(n, "the number of rolls", 1, MAX_WANTED), _wanted(chance), parse_faces(remove_on or ())
+    sizes = parse_usage(die).dice[:1] if die else [sides for sides in STANDARD_CHAIN if sides >= max(faces)]
+    pools = []
+    for sides in sizes:
+        stays = (1 - faces_on(sides, faces) / sides) ** (n - 1)
+        enough = (dice for dice in range(1, MAX_POOL + 1) if 1 - (1 - stays) ** dice >= wanted)
+        pools += [UsageDice((sides,) * dice) for dice in islice(enough, 1)]
+    if not pools:
+        raise InputError(f"no pool of up to {MAX_POOL} dice lasts {n} rolls that often.")
+    return [supply_lasts(pool, remove_on=remove_on) for pool in pools]

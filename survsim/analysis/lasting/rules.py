@@ -18,13 +18,16 @@ from survsim.notation.names import find
 from survsim.notation.time import DAY, HOUR, MINUTE, Seconds
 from survsim.rule.base import Rule
 from survsim.rule.written.model import RuleFile
+from survsim.rule.written.names import entry_of
 from survsim.rule.written.ruleset import WrittenRule
+from survsim.rule.written.script import names_used
 from survsim.rules import catalog
 from survsim.scenario.journey import RATIONED, Journey, Occasion
 from survsim.scenario.overrides import leaves
 from survsim.scenario.scenario import Scenario
 from survsim.scenario.tables import Character, Conditions
 
+_UNCHANGING = {"duration": "1 day", "water": {"ration": "none"}, "food": {"ration": "none"}}
 _UNITS = {DAY: "days", HOUR: "hours", MINUTE: "minutes", 1: "seconds"}
 
 
@@ -32,9 +35,7 @@ def rule_lasts(source: str | Rule | type[Rule], changes: Mapping[str, Any]) -> L
     """`source` is a rule, the name of a ruleset or the path of a rule file. There is no water or food unless set."""
     plan, label = _plan(source, changes)
     rule, file = plan.journey.parts[0][0], next(iter(plan.files), None)
-    counters = (
-        [var for side in (file.program.script.each, file.program.script.party) for var, _ in side.start] if file else []
-    )
+    counters = file.program.script.counters if file else []
     finals = {var.name: file.program.slot_of(var) for var in counters if file and var not in file.program.counted}
     with blaming(label):
         moves = reached(RuleChain(plan, ALLOWANCE, finals, TOO_MANY), plan.budget)
@@ -66,7 +67,7 @@ def rule_lasts(source: str | Rule | type[Rule], changes: Mapping[str, Any]) -> L
 
 def _plan(source: str | Rule | type[Rule], changes: Mapping[str, Any]) -> tuple[Plan, str]:
     rules = {source: catalog.inline(source, {}, None)} if isinstance(source, str) else source
-    scenario = Scenario(rules=rules, duration="1 day", water={"ration": "none"}, food={"ration": "none"})
+    scenario = Scenario(rules=rules, party=_party(rules), **_UNCHANGING)
     (ruleset,) = scenario.rules.values()
     label, keys = ruleset.label, {_key(path, ruleset): value for path, value in leaves(changes)}
     reads = {name for part, _ in scenario.journey.parts for name in part.wiring().reads or ()}
@@ -86,6 +87,13 @@ def _plan(source: str | Rule | type[Rule], changes: Mapping[str, Any]) -> tuple[
     if any(not any(one.ending for side in file.program.standings.values() for one in side) for file in plan.files):
         raise InputError(f'"{label}" has no ending. Give it one, as in ends = {{ dead = "exhaustion >= 6" }}.')
     return plan, label
+
+
+def _party(rules: Any) -> dict[str, str]:
+    """The one character has the role that the rule names, if it names one."""
+    files = [catalog.ruleset(*entry) for entry in rules.items()] if isinstance(rules, dict) else []
+    named = (var for file in files if isinstance(file, WrittenRule) for var in names_used(file.book.script))
+    return {"name": min(filter(None, map(entry_of, named)), default="Traveller")}
 
 
 def _with_own_events(journey: Journey) -> Journey:

@@ -7,33 +7,38 @@ from fractions import Fraction
 from typing import Any
 
 from survsim.engine.core.codes import Portion
+from survsim.notation.names import listed
+from survsim.notation.own_units import own_of
 from survsim.notation.quantities import show_volume
 from survsim.notation.text import show_amount
 from survsim.notation.time import DAY, HOUR, MINUTE
 from survsim.rule.dice import Amount, Change, Rolled
+from survsim.rule.setup import Stock
 from survsim.rule.views import SCORES
+from survsim.rule.written.names import STORES
 
 SHARED_TRACKS = ("hp", *SCORES, "fatigue", "exhaustion", "penalty", "d20_penalty", "animals_lost")
 
 
-def listed(words: Iterable[str]) -> str:
-    *most, last = words
-    return f"{', '.join(most)} and {last}" if most else last
-
-
 def clock(seconds: int) -> str:
     """Time since dawn."""
+    if seconds and (unit := own_of("a duration")) and not seconds % unit.size:
+        return f"{unit.name} {seconds // unit.size}"
     hours, minutes = seconds // HOUR, seconds % HOUR // MINUTE
     return f"hour {hours}:{minutes:02}" if minutes else f"hour {hours}" if seconds else "dawn"
 
 
 def span(seconds: int) -> str:
+    if (own := own_of("a duration")) and own.size <= seconds and not (seconds >= 2 * DAY > own.size * 2):
+        return own.shown(seconds)
     unit, name = (DAY, "day") if seconds >= DAY else (HOUR, "hour") if seconds >= HOUR else (MINUTE, "minute")
     return show_amount(round(Fraction(seconds, unit), 1), name)
 
 
 def amount(store: str, value: Amount) -> str:
     """As a quantity of this store, to two decimal places."""
+    if own := own_of(STORES.get(store, "")):
+        return own.shown(value)
     value = round(Fraction(value), 2)
     if store == "water":
         return show_volume(value) if value <= 8 or value % 8 == 0 else show_amount(value, "pint")
@@ -117,6 +122,8 @@ def _track(name: str) -> str:
 def setting(name: str, value: Any) -> str:
     """One condition of the day, or one field of an event."""
     words = name.replace("_", " ")
+    if name == "weather":
+        return value or "ordinary weather"
     if name == "temperature":
         return f"{float(value):.4g} F"
     if name == "activity":
@@ -141,8 +148,14 @@ def ration(store: str, portions: Sequence[Portion]) -> str:
     return given if any(one.drawn for one in portions) else f"{given}, found on the way"
 
 
-def left(stores: Mapping[str, Fraction]) -> str:
-    return listed(of_store(name, value) for name, value in stores.items()) + " left" if stores else ""
+def held(store: str, value: Amount, stock: Stock | None) -> str:
+    if value and stock and (usage := stock.usage) and usage.dice:
+        return f"{store} ({usage.shown(round(value * usage.unit))})"
+    return of_store(store, value)
+
+
+def left(stores: Mapping[str, Fraction], stocks: Mapping[str, Stock]) -> str:
+    return listed(held(name, value, stocks.get(name)) for name, value in stores.items()) + " left" if stores else ""
 
 
 def sentences(parts: Iterable[str]) -> str:

@@ -1,17 +1,20 @@
 """Turns one party's diary into lines."""
 
 import random
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from survsim.analysis.story import phrases
-from survsim.engine.record.diary import Act, Arrival, Befell, Diary, Entry, Issue, Pace, Route
+from survsim.engine.record.diary import Act, Arrival, Befell, Decided, Diary, Entry, Issue, Pace, Route
+from survsim.notation.names import listed
+from survsim.notation.own_units import own_of, using
 from survsim.notation.time import DAY
 from survsim.rule.dice import Change, Rolled
 from survsim.rule.fields import Fields
 from survsim.rule.stages import FINE, Rung, Stage
-from survsim.scenario.journey import RATIONED, Journey
+from survsim.scenario.journey import RATIONED, Journey, Leg
 from survsim.scenario.provisions import RATION_WORDS
 from survsim.scenario.tables import Conditions
 
@@ -22,14 +25,16 @@ class Line(NamedTuple):
     time: int  # seconds since the first dawn
     who: str
     text: str
-    kind: str  # start, leg, weather, event, ration, roll, change, stage, death, quiet, arrival or end
+    kind: str  # start, leg, weather, event, tactic, ration, roll, change, stage, death, quiet, arrival or end
     day: int  # from 1; a roll that falls at dawn belongs to the day just ended
     days: int = 1  # that the line covers
 
 
 def is_ever_cut(journey: Journey, store: str) -> bool:
     """Whether any day's ration is set to other than full."""
-    return any(ration != RATION_WORDS["full"] for leg in journey.legs for ration in leg.rations[store].rations)
+    schedules = [leg.rations[store] for leg in journey.legs]
+    schedules += [schedule for tactic in journey.tactics for name, schedule in tactic.rations if name == store]
+    return any(ration != RATION_WORDS["full"] for schedule in schedules for ration in schedule.rations)
 
 
 def names(journey: Journey) -> list[str]:
@@ -56,8 +61,9 @@ class Telling:
         self._speed: str | None = None
 
     def lines(self) -> list[Line]:
-        told = [line for entry in self.diary.entries for line in self._tell(entry)]
-        return [self._opening(), *self._collapsed(told), self._closing()]
+        with using(self.journey.units):
+            told = [line for entry in _settled(self.diary.entries) for line in self._tell(entry)]
+            return [self._opening(), *self._collapsed(told), self._closing()]
 
     def _tell(self, entry: Entry) -> list[Line]:
         def line(kind: str, *parts: str, who: str = "") -> list[Line]:
@@ -78,13 +84,18 @@ class Telling:
                 ]
                 stale, self._left = not given and left == self._left, left
                 ration = f"Ration: {', '.join(given)}" if given else ""
-                return [] if stale else line("ration", ration, phrases.left(left))
+                return [] if stale else line("ration", ration, phrases.left(left, self.journey.stores))
             case Act() as act:
                 kind, parts = self._act(act, entry.day)
                 return line(kind, *parts, who="" if act.member is None else self.names[act.member])
-            case Arrival():
+            case Decided("", _):
+                return line("tactic", "The party turns back")
+            case Decided(name, members):
+                whom = f" for {listed(self.names[member] for member in members)}" if members else ""
+                return line("tactic", f"Tactic{whom}: {name}")
+            case Arrival(is_home):
                 self._arrived = entry
-                return line("arrival", "The party arrives")
+                return line("arrival", "The party gets home" if is_home else "The party arrives")
 
     def _worth_telling(self, store: str) -> bool:
         """Whether the scenario ever limits or cuts it."""
@@ -95,12 +106,11 @@ class Telling:
         if leg == before or (len(legs) == 1 and legs[0].name == "leg 1"):
             return ""
         name = "" if legs[leg].name == f"leg {leg + 1}" else f": {legs[leg].name}"
-        pace = " at the usual pace" * legs[leg].by_distance
-        return f"Leg {leg + 1} of {len(legs)} begins{name} ({phrases.span(legs[leg].seconds)}{pace})"
+        return f"Leg {leg + 1} of {len(legs)} begins{name} ({_length(legs[leg : leg + 1])})"
 
     def _weather(self, scene: dict[str, Any]) -> str:
         """What has changed. On the first day, what differs from an ordinary one."""
-        scene.pop("covers_distance", None)
+        scene = {name: value for name, value in scene.items() if name != "covers_distance" and name[0] != "_"}
         before = self._scene or _ordinary_day(self.journey)
         self._scene = scene
         return ", ".join(
@@ -118,7 +128,7 @@ class Telling:
         counted = [phrases.of_store(store, n) for store, n in occasion.restock if n and store not in RATIONED]
         details = ", ".join(filter(None, [details, *counted]))
         everyone = len(befell.members) == len(self.names) - len(self._deaths)
-        whom = "" if everyone else f" for {phrases.listed(self.names[member] for member in befell.members)}"
+        whom = "" if everyone else f" for {listed(self.names[member] for member in befell.members)}"
         return f"{occasion.kind}{whom}{f' ({details})' if details else ''}"
 
     def _act(self, act: Act, day: int) -> tuple[str, list[str]]:
@@ -140,7 +150,8 @@ class Telling:
         return kind, parts
 
     def _pace(self, share: Fraction) -> str:
-        speed = None if share == 1 else "The party slows to half pace" if share else "The party halts"
+        paces = {0: "halts", Fraction(1, 2): "slows to half pace", 2: "goes at double pace"}
+        speed = None if share == 1 else f"The party {paces.get(share, f'goes at {float(share):.0%} of its pace')}"
         before, self._speed = self._speed, speed
         return "" if speed == before else speed or "The party is back at its usual pace"
 
@@ -170,15 +181,14 @@ class Telling:
 
     def _opening(self) -> Line:
         journey = self.journey
-        party = phrases.listed(one.name if one.size == 1 else f"{one.name} 1 to {one.size}" for one in journey.groups)
-        loads = [phrases.of_store(name, stock.carried) for name, stock in journey.stores.items() if stock.carried]
+        party = listed(one.name if one.size == 1 else f"{one.name} 1 to {one.size}" for one in journey.groups)
+        loads = [phrases.held(name, stock.carried, stock) for name, stock in journey.stores.items() if stock.carried]
         loads += [
             f"{len(herd := list(animals))} {kind}{'s' * (len(herd) > 1)}"
             for kind, animals in groupby(animal.kind for animal in journey.animals)
         ]
-        length = phrases.span(journey.usual_seconds) + " at the usual pace" * journey.by_distance
-        text = f"{party} set{'s' * (journey.size == 1)} out{f' with {phrases.listed(loads)}' if loads else ''}."
-        return Line(0, "", f"{text} The journey is {length}.", "start", 1)
+        text = f"{party} set{'s' * (journey.size == 1)} out{f' with {listed(loads)}' if loads else ''}."
+        return Line(0, "", f"{text} The journey is {_length(journey.legs)}.", "start", 1)
 
     def _closing(self) -> Line:
         size, last = len(self.names), self.diary.entries[-1]
@@ -188,7 +198,7 @@ class Telling:
         if not living:
             return Line(time, "", f"No one is left. The last dies on day {day}.", "end", day)
         count = f"{len(living)} of {size} live" if self._deaths else "everyone lives"
-        fate = "still on the way" if self.journey.by_distance and not self._arrived else ""
+        fate = "still on the way" if self.journey.can_arrive and not self._arrived else ""
         parts = [", ".join(filter(None, [f"After {phrases.span(time)}", fate, count]))]
         ailing = [
             f"{self.names[member]} ({', '.join(stages)})"
@@ -196,16 +206,32 @@ class Telling:
             if (stages := [one.name for (who, _), one in self._stages.items() if who == member and one.rung])
         ]
         lost = [f"{self.names[member]} ({cause}, day {when})" for member, (when, cause) in self._deaths.items()]
-        parts += [f"Lost: {phrases.listed(lost)}"] if lost else []
-        parts += [f"Still ailing: {phrases.listed(ailing)}"] if ailing else []
-        return Line(time, "", phrases.sentences([*parts, phrases.left(self.diary.left)]), "end", day)
+        parts += [f"Lost: {listed(lost)}"] if lost else []
+        parts += [f"Still ailing: {listed(ailing)}"] if ailing else []
+        return Line(
+            time, "", phrases.sentences([*parts, phrases.left(self.diary.left, self.journey.stores)]), "end", day
+        )
+
+
+def _length(legs: Sequence[Leg]) -> str:
+    time, miles = phrases.span(sum(leg.seconds for leg in legs)), sum(leg.miles for leg in legs)
+    distance = f"{unit.shown(miles)}, " if miles and (unit := own_of("a distance")) else ""
+    return f"{distance}{time}{' at the usual pace' if miles else ''}"
+
+
+def _settled(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """Of the conditions that one moment goes through on one leg, only the last are told."""
+    for _, moment in groupby(entries, lambda entry: (entry.time, entry.day)):
+        at_once = list(moment)
+        last = {entry.what.leg: entry for entry in at_once if isinstance(entry.what, Route)}
+        yield from (last[entry.what.leg] if isinstance(entry.what, Route) else entry for entry in at_once)
 
 
 def _ordinary_day(journey: Journey) -> dict[str, Any]:
     """The conditions that go without saying. The temperature is always told."""
     models: list[type[Fields]] = [Conditions, *(rule.vocabulary().conditions for rule in journey.rulesets)]
     usual = {name: value for model in models for name, value in model()}
-    return usual | {"temperature": None, "supplies_ration": "full"}
+    return usual | {"temperature": None, "supplies_ration": "full", "weather": ""}
 
 
 def _became(before: Stage, after: Stage) -> str:

@@ -7,24 +7,21 @@ from typer import Option
 
 from survsim.cli import reading
 from survsim.cli.flags import Drawing, File, Format, Of, Rules, Running, Set, Vary, text
-from survsim.cli.inputs import overruled, scenario_from, varied
+from survsim.cli.inputs import overruled, scenario_from, subject_from, varied
 from survsim.cli.page import Answer, Block, Row, Table, Verbatim, Words
 from survsim.errors import InputError
-from survsim.notation.names import match
 from survsim.publish.tables import percent, show
 
 SWEEP_CHARTS, TUNING_CHARTS, SENSITIVITY_CHARTS = ("lines", "heat"), ("lines",), ("bars",)
-_SHARES = {"alive": "Alive", "standing": "On their feet", "all_alive": "No deaths", "any_alive": "A survivor"}
-_INTERVAL = ("day", "low", "high")
+_COLUMNS = {"alive": "Alive", "standing": "On their feet", "all_alive": "No deaths", "any_alive": "A survivor"}
+_COLUMNS |= {"arrived": "Arrive", "mean": "Mean", "p10": "10% end by", "median": "Median", "p90": "90% end by"}
 
 
 def sweep(
     *,
     file: File,
     vary: Vary = None,
-    of: Annotated[
-        str, text("--of", shape="COLUMN", help="The share or count to chart; a count joins the table.")
-    ] = "alive",
+    of: Of = None,
     rules: Rules = None,
     settings: Set = None,
     running: Running,
@@ -33,30 +30,36 @@ def sweep(
 ) -> None:
     """Run a scenario at every mix of some values.
 
-    CSV and JSON also hold each of the rules' counts. Kinds of chart: lines, heat.
+    FILE may be a rule with no journey. CSV and JSON also hold every outcome, ending and count.
+    Kinds of chart: lines, heat.
 
     \b
     Examples:
       survsim sweep crossing --vary "water.carried=8..24 gallons by 4"
       survsim sweep crossing --vary party.vigor=d4..d12 --vary party.count=2,4
+      survsim sweep death-saves --vary start.failures=0..2 --of dead
     """
+    from survsim.analysis.measures import Measure
     from survsim.api.sweep import sweep
     from survsim.publish.summaries import margin
 
     if not vary:
         raise InputError('say what to vary, as in --vary "water.carried=8..24 gallons by 4"')
     drawing.check(SWEEP_CHARTS, file)
-    scenario = scenario_from(file, rules, settings, varied(vary))
+    scenario = subject_from(file, rules, settings, varied(vary))
     with running.arguments() as arguments:
-        frame = sweep(scenario, varied(vary), **arguments)
-    facts, rows = frame.attrs, frame.to_dict("records")
-    of = match(of, [name for name in frame.columns if name not in (*facts["keys"], *_INTERVAL)], "--of column")
-    drawing.save(frame, of=of)
+        frame = sweep(scenario, varied(vary), of, **arguments)
+    facts, rows, measure = frame.attrs, frame.to_dict("records"), Measure(**frame.attrs["of"])
+    drawing.save(frame)
 
     def shown(row: Row) -> Row:
-        shares = {heading: percent(row[name]) for name, heading in _SHARES.items()}
-        alive = {"Alive": shares["Alive"]} | ({"±": margin(row["low"], row["high"])} if facts["parties"] else {})
-        return {key: row[key] for key in facts["keys"]} | alive | shares | ({} if of in _SHARES else {of: row[of]})
+        cells = {key: row[key] for key in facts["keys"]}
+        cells |= {"Alive": percent(row["alive"])} if "alive" in row else {}
+        cells |= {"±": margin(row["low"], row["high"])} if facts["parties"] else {}
+        for name in (name for name in (*_COLUMNS, measure.name) if name in row):
+            is_share = measure.is_share if name == measure.name else name in facts["shares"]
+            cells[_COLUMNS.get(name, name)] = percent(row[name]) if is_share else row[name]
+        return cells
 
     how = reading.method(facts["parties"], facts["seed"], " a row")
     title = reading.title(scenario, settings, how)
@@ -69,8 +72,8 @@ def tune(
     file: File,
     vary: Annotated[str, text("--vary", shape="KEY", help="The dotted key to find a value for.")],
     between: Annotated[tuple[str, str], text(shape="LOW HIGH", help="The ends of the range to search.")],
-    target: Annotated[str, text(shape="SHARE", help="The share to reach, as in 0.9 or 90%.")] = "90%",
-    of: Of = "alive",
+    target: Annotated[str | None, text(shape="GOAL", help='As in 90% (the default) or "at most 2".')] = None,
+    of: Of = None,
     step: Annotated[str | None, text(shape="SIZE", help="The step between the values tried.")] = None,
     prefer: Annotated[str | None, text(shape="END", help="least or most, of the values that meet it.")] = None,
     rules: Rules = None,
@@ -90,7 +93,7 @@ def tune(
     from survsim.api.tune import tune
 
     drawing.check(TUNING_CHARTS, file)
-    scenario = scenario_from(file, rules, settings, [vary])
+    scenario = subject_from(file, rules, settings, [vary])
     if "=" in vary:
         raise InputError("--vary: tune takes a key alone, as in --vary water.carried. Give its range with --between.")
     with running.arguments() as arguments:
@@ -110,6 +113,7 @@ def sensitivity(
     *,
     file: File,
     keys: Annotated[list[str] | None, Option("--vary", metavar="KEY", help="Move only this. May be repeated.")] = None,
+    of: Of = None,
     rules: Rules = None,
     settings: Set = None,
     running: Running,
@@ -125,26 +129,33 @@ def sensitivity(
       survsim sensitivity crossing --parties 5000
       survsim sensitivity crossing --vary duration --vary water.carried
     """
+    from survsim.analysis.measures import ALIVE, Measure
     from survsim.api.sensitivity import sensitivity
-    from survsim.publish.words import points
+    from survsim.publish.summaries import margin
+    from survsim.publish.words import amount, change
 
     drawing.check(SENSITIVITY_CHARTS, file)
     scenario = scenario_from(file, rules, settings, keys or ())
     with running.arguments() as arguments:
-        frame = sensitivity(scenario, ",".join(keys) if keys else None, **arguments)
+        frame = sensitivity(scenario, ",".join(keys) if keys else None, of or "alive", **arguments)
     drawing.save(frame)
-    facts, rows = frame.attrs, frame.to_dict("records")
+    facts, rows, measure = frame.attrs, frame.to_dict("records"), Measure(**frame.attrs["of"])
+    heading = "Points" if measure.is_share else "Change"
 
     def steps(row: Row) -> Iterator[Row]:
         known: Row = {"Key": row["knob"], "From": row["value"]}
         for side in (side for side in ("lower", "higher") if row[side] is not None):
-            yield {**known, "To": row[side], "Points": points(row[f"{side}_effect"])}
+            yield {**known, "To": row[side], heading: change(row[f"{side}_effect"], measure.is_share)}
             known = {}
 
     def page() -> Iterator[Block]:
         margins = [row[name] for row in rows for name in ("lower_margin", "higher_margin") if show(row[name])]
-        within = f", each within ±{100 * max(margins):.1f}" if facts["parties"] else ""
-        yield Words([f"As it stands, {percent(facts['alive'])} survive. Points are the change in that{within}."])
+        within = f", each within ±{margin(-max(margins), max(margins), measure.is_share)}" if facts["parties"] else ""
+        value = amount(facts["value"], measure.is_share)
+        stands = f"{value} survive" if measure == ALIVE else f"{measure.heading.lower()}: {value}"
+        yield Words(
+            [f"As it stands, {stands}. {'Points are' if measure.is_share else 'Below is'} the change in that{within}."]
+        )
         yield Table([step for row in rows if row["effect"] for step in steps(row)])
         idle = [row["knob"] for row in rows if not row["effect"]]
         yield Words([f"No effect here: {', '.join(idle)}."] if idle else [])

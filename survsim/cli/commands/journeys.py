@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from survsim.cli import reading
-from survsim.cli.flags import At, Drawing, File, Format, Rules, Running, Set, text
+from survsim.cli.flags import At, Drawing, File, Format, Of, Rules, Running, Set, text
 from survsim.cli.inputs import changes, scenario_from
 from survsim.cli.page import Answer, Block, Table, Title, Words
 from survsim.cli.sketch import Sketch
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from survsim.scenario.scenario import Scenario
 
 FIRST_LOOK = 10_000  # parties for each ruleset of the built-in crossing
-COMPARISON_CHARTS = ("survival", "causes", "stores", "difference")
-RESULT_CHARTS = ("survival", "stages", "causes", "characters", "stores")
+COMPARISON_CHARTS = ("survival", "causes", "stores", "outcomes", "endings", "counts", "difference")
+RESULT_CHARTS = ("survival", "stages", "causes", "characters", "stores", "outcomes", "endings", "counts")
 _IN_BRIEF = "Each ruleset reads the crossing in its own way; --notes says how."
 _NEXT_STEPS = "Next: survsim compare --chart curves.svg, or survsim new trip.toml"
 
@@ -33,6 +33,7 @@ def compare(
         list[str] | None, Argument(metavar="[FILE]...", help="Scenario files or shipped examples.")
     ] = None,
     rules: Annotated[str | None, text(shape="A,B,C+D", help="Rulesets or rule files; + plays two together.")] = None,
+    of: Of = None,
     settings: Set = None,
     at: At = None,
     running: Running,
@@ -43,7 +44,7 @@ def compare(
     """Set rulesets, variants or files side by side.
 
     With no file, a built-in desert crossing is played under each ruleset. One file is set beside its variants.
-    Kinds of chart: survival, difference, causes, stores.
+    Kinds of chart: survival, difference, causes, stores, outcomes, endings, counts.
 
     \b
     Examples:
@@ -69,7 +70,8 @@ def compare(
     with running.arguments("simulate" if first_look else "auto") as arguments:
         if first_look and running.parties is None and running.precision is None:
             arguments["parties"] = FIRST_LOOK
-        comparison = compare(scenarios, rules=USUAL_RULES if first_look else rules, knobs=knobs, **arguments)
+        played = USUAL_RULES if first_look else rules
+        comparison = compare(scenarios, rules=played, knobs=knobs, of=of or "alive", **arguments)
     drawing.save(comparison)
     how = reading.method(comparison.parties, comparison.seed, " each")
     if len(scenarios) == 1:
@@ -93,14 +95,15 @@ def compare(
 def _compared(comparison: "Comparison", at: list[str] | None) -> Iterator[Block]:
     from survsim.publish import summaries
 
-    yield Table(summaries.side_by_side(comparison.rows(), simulated=False))  # the verdicts give the margins
+    yield Table(summaries.side_by_side(comparison.rows(), False, comparison.of))  # the verdicts give the margins
     if at:
         shares: dict[str, dict[str, str]] = {name: {"Alive after": name} for name in comparison.results}
         for row in _rows_at(comparison, at):
             shares[row["name"]][str(Seconds(round(row["day"] * DAY)))] = percent(row["alive"])
         yield Table(list(shares.values()))
     yield _sketch(comparison.results)
-    yield Words([f"Points are the difference in those alive. Against {comparison.base}:", *comparison.verdicts])
+    points = "Points are the difference in those alive. " * (comparison.of.name == "alive")
+    yield Words([f"{points}Against {comparison.base}:", *comparison.verdicts])
 
 
 def _each_at(comparison: "Comparison", at: list[str]) -> dict[str, Any]:
@@ -124,7 +127,8 @@ def run(
 ) -> None:
     """Give the odds of one scenario.
 
-    It simulates 100,000 parties, unless told otherwise. Kinds of chart: survival, stages, causes, characters, stores.
+    It simulates 100,000 parties, unless told otherwise.
+    Kinds of chart: survival, stages, causes, characters, stores, outcomes, endings, counts.
 
     \b
     Examples:
@@ -165,24 +169,27 @@ def _ran(result: "Result", times: list[Seconds] | None) -> Iterator[Block]:
                 for e in ends
             ]
         )
-    yield Table(summaries.counts(result))
+    yield from (Table(rows(result)) for rows in (summaries.endings, summaries.tactics, summaries.counts))
 
 
 def _facts(result: "Result") -> Iterator[str]:
     from survsim.publish.words import duration
 
     summary, milestones = result.curves.summary(), result.curves.milestones()
-    half = summary["median_day"]
-    median = "more than half live to the end" if half is None else f"half are dead within {duration(half)}"
-    yield f"Expected time alive within the journey: {duration(summary['expected_days_alive'])}; {median}."
+    half, journey = summary["median_day"], result.scenario.journey
+    median = "more than half live to the end" if half is None else f"half are dead within {duration(half, journey)}"
+    if not journey.can_arrive:
+        yield f"Expected time alive within the journey: {duration(summary['expected_days_alive'], journey)}; {median}."
+    elif half is not None:
+        yield f"{median.capitalize()}."
     if summary["causes"]:
         yield f"Deaths: {', '.join(f'{cause} {percent(share)}' for cause, share in summary['causes'].items())}."
-    if result.scenario.journey.by_distance:
-        day = milestones["median_arrival_day"]
-        yield f"{percent(milestones['arrived'])} of parties arrive{f', half within {duration(day)}' if day else ''}."
+    if journey.can_arrive:
+        when = f", half within {duration(day, journey)}" if (day := milestones["median_arrival_day"]) else ""
+        yield f"{percent(milestones['arrived'])} of parties arrive{when}."
     for name, store in milestones["stores"].items():
         day = store["median_dry_day"]
-        when = f", in half within {duration(day)}" if day else ""
+        when = f", in half within {duration(day, journey)}" if day else ""
         left = f"{show(round(store['left'], 1))} {store['unit']} left on average"
         yield f"{name.capitalize()}: runs out in {percent(store['ran_dry'])} of parties{when}; {left}."
 
@@ -204,9 +211,10 @@ def _sketch(results: Mapping[str, "Result"]) -> Sketch:
     def alive(result: "Result") -> Any:
         return lambda times: result.curves.survival(np.array(times).round().astype(np.int64))["alive"]
 
-    end = max(result.curves.end for result in results.values())
-    labels = [words.duration(time / DAY) for time in summaries.milestones(end, 8)]
+    longest = max((result.curves for result in results.values()), key=lambda curves: curves.end)
+    end, times = longest.end, summaries.milestones(longest, 8)
+    labels = [words.duration(time / DAY, longest.journey) for time in times]
     unit = labels[-1].split()[-1]  # said once, on the last
-    labels[:-1] = (re.sub(f" {unit}?$", "", label) for label in labels[:-1])
-    ticks = dict(zip(map(float, summaries.milestones(end, 8)), labels, strict=True))
+    labels[:-1] = (re.sub(f" {unit.removesuffix('s').removesuffix('e')}e?s?$", "", label) for label in labels[:-1])
+    ticks = dict(zip(map(float, times), labels, strict=True))
     return Sketch("Characters alive", {name: alive(result) for name, result in results.items()}, end, {0: "0"} | ticks)

@@ -40,7 +40,8 @@ def lasts(
     ] = None,
     need: Annotated[int | None, text(shape="N", help="Ask the reverse: which dice last N uses?")] = None,
     chance: Annotated[
-        str | None, text("--chance", shape="SHARE", help="How often, with --need; 90% if left out.")
+        str | None,
+        text("--chance", shape="SHARE", help="Give the length that it lasts this often. With --need, 90% if left out."),
     ] = None,
     drawing: Drawing,
     format: Format = "table",
@@ -55,40 +56,46 @@ def lasts(
       survsim lasts d12 Ud8 "3*d4" --at 10
       survsim lasts 5d6 --remove-on 6
       survsim lasts death-saves --set start.failures=2
+      survsim lasts underclock --chance 95%
       survsim lasts --need 30 --chance 90%
+      survsim lasts d6 --remove-on 6 --need 10
     """
     from survsim.api.lasts import Lastings, dice_that_last, lasts
 
     drawing.check(LASTING_CHARTS, *things or ())
     lengths = list(dict.fromkeys([*([] if need is None else [need]), *(at or [])]))
-    if need is None:
-        if not things or chance is not None:
-            raise InputError('name dice or a rule, as in "lasts d20". For the reverse, write "lasts --need 30".')
+    is_reverse = need is not None and (not things or remove_on is not None)
+    if need is not None and is_reverse:
+        if settings or users != 1 or len(things or ()) > 1:
+            raise InputError("--need finds dice, so give only --chance, and how they are used up.")
+        pool = {"remove_on": remove_on, "die": things[0] if things else None}
+        asked = dice_that_last(need, chance or "90%", steps_on or (None if remove_on else ONE_TO_THREE), chain, **pool)
+        name = f"Dice that last {need} {'rolls' if remove_on else 'uses'} at least {chance or '90%'} of the time"
+    elif things:
         with _in_flags():
             asked = lasts(
                 *things, steps_on=steps_on, chain=chain, remove_on=remove_on, users=users, set=changes(settings)
             )
         name = "How long it lasts" if len(things) == 1 else "How long they last"
-    elif things or settings or remove_on is not None or users != 1:
-        raise InputError("--need finds usage dice, so name none, and give only --chance, --steps-on or --chain.")
     else:
-        asked = dice_that_last(need, chance or "90%", steps_on or ONE_TO_THREE, chain)
-        name = f"Dice that last {need} uses at least {chance or '90%'} of the time"
+        raise InputError('name dice or a rule, as in "lasts d20". For the reverse, write "lasts --need 30".')
     found: Sequence[Lasting] = asked if isinstance(asked, Lastings) else [asked]
     chances = [{length: one.chance_of_lasting(length) for length in lengths} for one in found]
+    sure = [{"lasts_with_chance": one.lasts_with(chance)} if chance and not is_reverse else {} for one in found]
     drawing.save(asked)
 
     def data() -> object:
-        each = [one.to_dict() | {"method": "exact", "at_least": odds} for one, odds in zip(found, chances, strict=True)]
+        figures = zip(found, chances, sure, strict=True)
+        each = [one.to_dict() | {"method": "exact", "at_least": odds} | length for one, odds, length in figures]
         return {"things": each} if isinstance(asked, Lastings) else each[0]
 
     # Of the dice that the reverse question finds, one reading says how all step down.
-    readings = words.readings(found if need is None else found[:1])
+    readings = words.readings(found[:1] if is_reverse else found)
     Answer(
         Title(name, [*(f"{text}." for text in readings), "The odds are exact."]),
-        page=lambda: _page(found, chances, drawn=need is None),
+        page=lambda: _page(found, chances, None if is_reverse else chance, drawn=not is_reverse),
         data=data,
-        rows=lambda: map(_row, found, chances),
+        rows=lambda: (row | length for row, length in zip(map(_row, found, chances), sure, strict=True)),
     ).print(format)
 
 
@@ -110,7 +117,9 @@ def _row(thing: "Lasting", chances: dict[int, float]) -> dict[str, Any]:
     return {name: figures[name] for name in _COLUMNS} | {f"at_least_{n}": p for n, p in chances.items()} | endings
 
 
-def _page(found: Sequence["Lasting"], chances: list[dict[int, float]], drawn: bool) -> Iterator[Block]:
+def _page(
+    found: Sequence["Lasting"], chances: list[dict[int, float]], chance: str | None, drawn: bool
+) -> Iterator[Block]:
     from survsim.publish import summaries
 
     rows = [
@@ -119,6 +128,7 @@ def _page(found: Sequence["Lasting"], chances: list[dict[int, float]], drawn: bo
     yield Table(
         [row | {f"Lasts {n}": percent(p) for n, p in odds.items()} for row, odds in zip(rows, chances, strict=True)]
     )
+    yield Words([words.lasts_with(one, chance) for one in found] if chance else [])
     yield Words([f"{f'{one.name}: ' * (len(found) > 1)}{line}" for one in found for line in _outcomes(one)])
     if drawn:
         yield _sketch(found)

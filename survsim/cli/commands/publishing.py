@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from survsim.cli import reading, streams
-from survsim.cli.flags import At, File, Format, Of, Rules, Running, Set, Style, Vary, text
+from survsim.cli.flags import At, File, Format, Rules, Running, Set, Style, Vary, text
 from survsim.cli.inputs import as_asked, check_target, scenario_from, varied
 from survsim.cli.page import Answer, Table, Title
 from survsim.errors import InputError
@@ -17,7 +17,7 @@ def table(
     file: File,
     vary: Vary = None,
     at: At = None,
-    of: Of = "alive",
+    of: Annotated[str, text("--of", shape="SHARE", help="alive, standing, all_alive or any_alive.")] = "alive",
     output: Annotated[str | None, text("--output", "-o", shape="OUT", help="Also save as .md, .csv or .html.")] = None,
     rules: Rules = None,
     settings: Set = None,

@@ -192,8 +192,9 @@ class Rations:
 
 def _over_the_living(units: Array, crowd: Crowd, living: Array | None = None) -> Array:
     if len(units) > 1:
-        return (units * crowd.alive()).sum(axis=0, keepdims=True)
-    return units * (crowd.headcount(crowd.alive()) if living is None else living)  # type: ignore[no-any-return]
+        summed: Array = (units * crowd.alive()).sum(axis=0, keepdims=True)
+        return summed
+    return units * (crowd.headcount(crowd.alive()) if living is None else living)
 
 
 def _need(codes: Codes, rulesets: tuple[Rule, ...], store: str, sheet: int, scene: int, *eaten: int) -> int:

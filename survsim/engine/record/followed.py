@@ -14,21 +14,17 @@ from survsim.rule.stages import Rung
 GRAIN = 720  # parts of a character, a party or anything counted
 
 
-def standing_of(crowd: Crowd, name: str, endings: Mapping[tuple[str, bool], Array]) -> Array | None:
+def standing_of(crowd: Crowd, name: str, endings: Mapping[tuple[str, bool], Array], can_arrive: bool) -> Array | None:
     """A measure that the state shows, in characters or parties. None for one that is added up on the way."""
     state, living = crowd.state, crowd.headcount(crowd.alive())
     is_there = state.scene == ARRIVED
-    match name:
-        case "alive" | "dead":
-            return living if name == "alive" else crowd.size - living
-        case "standing":
-            return crowd.headcount(crowd.standing())
-        case "all_alive" | "any_alive" | "wiped out":
-            return living == crowd.size if name == "all_alive" else (living > 0) == (name == "any_alive")
-        case "arrived" | "turned back" if (name, False) not in endings:
-            return is_there & (state.turned == (name == "turned back"))
-        case "still out":
-            return ~is_there & (living > 0)
+    shown: dict[str, Array] = {"alive": living, "dead": crowd.size - living, "all_alive": living == crowd.size}
+    shown |= {"standing": crowd.headcount(crowd.standing()), "any_alive": living > 0, "wiped out": living == 0}
+    shown |= {"still out": ~is_there & (living > 0)}
+    if can_arrive:
+        shown |= {"arrived": is_there & (state.turned == 0), "turned back": is_there & (state.turned == 1)}
+    if name in shown:
+        return shown[name]
     return crowd.headcount(endings[name, False]) if (name, False) in endings else endings.get((name, True))
 
 
@@ -63,7 +59,7 @@ class Follower(Recorder):
         crowd = self.crowd
         flat = np.flatnonzero(widened(parties, 1, crowd.width))
         for name, slot in self._slots.items() if flat.size else ():
-            shown = standing_of(crowd, name, endings)
+            shown = standing_of(crowd, name, endings, self.setting.journey.can_arrive)
             self.scores[name] = crowd.state[slot] if shown is None else shown * np.int64(GRAIN)
             values, which = np.unique(widened(self.scores[name], 1, crowd.width).take(flat), return_inverse=True)
             for value, number in zip(values.tolist(), crowd.count(which, flat).tolist(), strict=True):

@@ -113,6 +113,11 @@ class Script(NamedTuple):
     words: frozenset[Var] = frozenset()  # the counters that hold names
     decks: tuple[tuple[str, Deck], ...] = ()
 
+    @property
+    def counters(self) -> list[Var]:
+        """Those that hold numbers."""
+        return [var for var, _ in (*self.each.start, *self.party.start) if var not in self.words]
+
     def side(self, of_party: bool) -> Side:
         return self.party if of_party else self.each
 
@@ -150,8 +155,7 @@ def reported(script: Script) -> list[Var]:
     reads.subtract(one.target for one in actions for node in (one.amount, one.only_if) if one.target in names_in(node))
     falls = {one.target for one in actions if one.verb == "set" or span(one.amount, lambda var: (0, math.inf))[0] < 0}
     rises = {var for var in targets(script, "add") if var not in falls | limited and var.name not in by_events}
-    counters = (var for var, _ in (*script.each.start, *script.party.start) if var not in script.words)
-    return [var for var in counters if not reads[var] or var in rises]
+    return [var for var in script.counters if not reads[var] or var in rises]
 
 
 def is_death(ending: str) -> bool:
