@@ -81,7 +81,7 @@ def span(low: object, high: object, step: object = None, fine: bool = False) -> 
             raise InputError(f'"{low}" to "{high}" changes both the number and the size of the dice. Vary one.')
         ends = int(first["sides"]), int(last["sides"])
         sizes = sorted({*ends, *(size for size in DIE_SIZES if min(ends) < size < max(ends))})
-        dice = [f"{first['before']}{size}{last['after']}" for size in sizes]
+        dice = [f"{first['before'].replace('ud', 'Ud')}{size}{last['after']}" for size in sizes]
         ladder = Span(len(dice), dice.__getitem__, True)
         return ladder if ends[0] < ends[1] else ladder.reversed()
     start, stop, *by = _in_one_unit([low, high] if step is None else [low, high, step])

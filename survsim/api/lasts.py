@@ -80,6 +80,13 @@ def lasts(
         raise InputError("`set` changes a rule, and these are dice. For dice, give steps_on, chain or remove_on.")
     if all(rules) and (steps_on, chain, remove_on, users) != (None, None, None, 1):
         raise InputError("steps_on, chain, remove_on and users are for dice. Change a rule with `set`.")
+    for file in (rule for rule in rules if isinstance(rule, str) and os.path.isfile(rule)):
+        from survsim.api.run import is_rules
+
+        if not is_rules(file):
+            raise InputError(
+                f"{file} is a scenario, and `lasts` plays one rule with no journey. Use `run` or `simulate`."
+            )
     found = []
     for thing, rule in zip(things, rules, strict=True):
         if rule is None:

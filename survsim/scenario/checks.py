@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from survsim.errors import InputError, hint
 from survsim.notation.names import letters
+from survsim.notation.time import DAY
 from survsim.rule.fields import at_key
 from survsim.rule.written.bounds import span
 from survsim.rule.written.names import WEATHER
-from survsim.rule.written.nodes import DISTANCE, Node, Var, named, walk
+from survsim.rule.written.nodes import ALWAYS, DISTANCE, Node, Var, named, walk
 from survsim.rule.written.script import Action, found_in, names_used
 from survsim.scenario.journey import Journey
 from survsim.scenario.notes import Unused
@@ -68,9 +69,16 @@ def idle_tactics(journey: Journey) -> Iterator[str]:
             return 0, highest.get(var.name, 10**9)
         if var.home == "store" and (var.name not in journey.stores or journey.stores[var.name].carried is None):
             return math.inf, math.inf
-        return (0, journey.size) if var.home == "headcount" else (1, math.inf) if var.name == "today" else usual(var)
+        if var == Var("day", "today"):
+            return 1, math.ceil(journey.end / DAY)
+        return (0, journey.size) if var.home == "headcount" else usual(var)
 
     for tactic in (tactic for tactic in journey.tactics if not span(tactic.when, spans)[1]):
         endless = [var.name for var in names_used(tactic) if var.home == "store" and spans(var)[0] == math.inf]
         why = f", since the {endless[0]} never runs out" if endless else " on this journey"
         yield Unused(f'The tactic "{tactic.name}" can never hold{why}.')
+    if journey.end <= DAY and any(tactic.when != ALWAYS for tactic in journey.tactics):
+        yield (
+            "Tactics are judged at dawn, and this journey has only its first. To react within a day, give a rule a "
+            'part with a `when`, and an `onset` such as "turn back".'
+        )

@@ -117,8 +117,10 @@ def resolve(top: Top, rulesets: tuple[Rule, ...], swapped_out: Sequence[Rule], n
     ]
     unused += [f"stores.{store}" for store in counted if store not in used.stores]
     for store in STORES:
-        if any(getattr(day, f"forage_{store}") for day in setup.days) and not used.mentions(f"forage_{store}"):
-            unused += [f"{store}.forage"] if f"[{store}]" not in unused else []
+        if not used.mentions(key := f"forage_{store}"):
+            is_planned = any(dict(scene)[key] for leg in route.legs for scene, _ in leg.weather)
+            unused += [f"{store}.forage"] if is_planned and f"[{store}]" not in unused else []
+            unused += [f"{draft.where}.{store}.forage" for draft in drafts if dict(draft.conditions).get(key)]
     for occasion in route.occasions:
         if any(store in RATIONED and store not in issued for store, _ in occasion.restock):
             unused.append(f'the "{occasion.kind}" event')

@@ -170,7 +170,7 @@ def test_help_examples_are_safe_to_paste_and_use_real_flags(survsim, command):
     text = survsim(command, "--help").out
     assert text.startswith(f"Usage: survsim {command}")
     for line in re.findall(r"(?m)^    (survsim .*)", text):
-        assert re.fullmatch(r'([\w .,=%+-]|"[\w .,=%+*-]*")+', line)
+        assert re.fullmatch(r'([\w .,=%+-]|"[\w .,=%+*>-]*")+', line)
         assert all(word in text.partition("Options:")[2] for word in shlex.split(line) if word.startswith("-"))
 
 

@@ -52,7 +52,7 @@ def process(*args, code=None, env=None, **keys):
         ("lasts", "lasts d20"),
         ("lasts d7x", '"d7x"'),
         ("lasts d20 --set a=1", "--steps-on"),
-        ("lasts d20 --need 5", "--need"),
+        ("lasts --need 5 --users 2", "--need"),
         ("rules wgs", '"wsg"'),
         ("sweep coin.toml", "--vary"),
         ("sweep coin.toml --vary a=1 --vary a=2", "twice"),

@@ -60,7 +60,7 @@ def of_store(store: str, value: Amount) -> str:
 
 
 def roll(rolled: Rolled, chance: random.Random) -> str:
-    label = f"{rolled.label}: " if rolled.label else ""
+    label = f"{_track(rolled.label)}: " if rolled.label else ""
     if rolled.result is None:
         return rolled.label
     if rolled.target is not None:

@@ -89,11 +89,12 @@ class Travel:
             state.nearest = state.nearest + self._lengths.take(state.leg) * leaving
 
     def turn_back(self, where: Array) -> None:
-        """Time that is lost and not yet made up stays lost."""
+        """Time that is lost and not yet made up stays lost. Those who are just arriving do not turn."""
         state = self.state
         if not (where := both(both(where, state.turned == 0), self.rules.under_way())).any():
             return
         left = self._left()
+        where = both(where, (state.leg < len(self._legs) - 1) | (left > 0) | (state.owed > 0))
         further = (self._lengths.take(state.leg) - 2 * state.nearest) * where
         state.nearest, state.turned = state.nearest + further, narrowed(state.turned + where.view(np.int8))
         self._set_left(left + further)

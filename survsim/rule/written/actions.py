@@ -61,8 +61,12 @@ def _read(piece: str, reader: Reader) -> list[Action]:
     who, text = (
         found.groups() if (found := re.fullmatch(r"(?i)(?!end |die )([^:=]+?) *:(.*)", piece)) else (None, piece)
     )
+    move = re.fullmatch(r"(?i) *(?:roll(?: on| for)?|do) ([^\W\d][\w -]*?)( if .*)?", text)
+    text = f"nothing{move[2] or ''}" if move else re.sub(r"(?i)^ *(?:heal|regain|recover) (?![-+=])", "gain ", text)
     deed, condition = parse(text, "action", YIELDING | reader.characters.scope | reader.scope).children
     only_if = ALWAYS if condition is None else as_kind(reader.node(condition), TRUTH)
+    if move:
+        return [Action("move", only_if=only_if, words=(move[1], who or ""), text=piece)]
     if who is None and deed.data in ("everyone", "someone"):
         who, deed = str(deed.data), deed.children[0]
     if deed.data == "nothing":
@@ -87,7 +91,10 @@ def _passed_on(who: str, deed: Tree, sender: Reader) -> Action:
     both = Reader(sender.characters.scope | sender.scope, characters=sender.characters)
     both.knobs_used = sender.knobs_used
     verb, only_if = receivers(who)
-    return Action(verb, passed_on=_deed(deed, sender.characters, both)._replace(only_if=only_if))
+    action = _deed(deed, sender.characters, both)
+    if find(who, ["party"]) and action.is_for_party:
+        return _deed(deed, sender, sender)
+    return Action(verb, passed_on=action._replace(only_if=only_if))
 
 
 def _deed(deed: Tree, doer: Reader, amounts: Reader) -> Action:

@@ -18,7 +18,7 @@ from survsim.rule.written.amounts import as_amount
 from survsim.rule.written.clauses import Clauses
 from survsim.rule.written.declared import Declared, event_class, fields_class
 from survsim.rule.written.measures import as_kind
-from survsim.rule.written.model import MAX_ENTRIES, Part, RuleFile, StageTable
+from survsim.rule.written.model import MAX_ENTRIES, Part, Rolling, RuleFile, StageTable
 from survsim.rule.written.names import BODY, BUILT_IN, STAGE_TRACKS, STORES
 from survsim.rule.written.nodes import (
     ALWAYS,
@@ -93,7 +93,7 @@ class Book:
             self.script = self._script({key: _left_out(part) for key, part in parts.items()})
 
     def _script(self, parts: Mapping[str, Part]) -> Script:
-        reading, clauses, sides = Clauses(self._readers), list[Clause](), {False: Side(), True: Side()}
+        reading, clauses, sides = Clauses(self._readers, self.file.moves), list[Clause](), {False: Side(), True: Side()}
         doubts = tuple(doubt for part in parts.values() for doubt in _slips_for_dead(part))
         for key, part in parts.items():
             of_party = self._scopes.is_for_party(part)
@@ -106,6 +106,8 @@ class Book:
                     side = rewritten(side, partial(replaced, var=ROLLS, by=named(Var("rolls", len(clauses)))))
             clauses += [one._replace(when=_and(only, one.when)) for one in own]
             sides[of_party] = Side(*(old + new for old, new in zip(sides[of_party], side, strict=True)))  # type: ignore[arg-type]
+        if all(part.enabled for part in self.file.parts.values()):
+            reading.check_moves()
         words = {Var(it.home, name) for one in self._readers.values() for name, it in one.scope.items() if it.choices}
         decks = tuple((name, it.deck) for name, it in self.scope.items() if it.deck)
         cause, clauses = self.file.cause or self.label, clauses + reading.called
@@ -120,7 +122,7 @@ class Book:
         clauses = [own] if own.acts or own.onset or (event and counters) else []
         if not clauses and (part.event or (part.when is not None and not part.recovery)):
             raise KeyedError("event" if part.event else "when", "needs a `roll` or a `do` beside it.")
-        if own.roll and own.every is None and not event:
+        if own.roll and own.every is None and not event and part.when is None:
             self.notes.append(f'"{name}" rolls only once, since it has `after` and no `every`.')
         if idle := [row.name for row in part.on.values() if row.model_fields_set == {"name"}]:
             listed = ", ".join(idle[:5]) + f" and {len(idle) - 5} more" * (len(idle) > 5)
@@ -171,7 +173,9 @@ class Book:
         used = {*names_used((self.script, *self.needs.values())), *targets(self.script, *CHANGES)}
         in_play = {var.name for var in used} | {var.name[0] for var in used if var.home == "worth"}
         for name in (name for name in self.scope if name not in BUILT_IN and name not in {*in_play, *knobs}):
-            raise InputError(f'"{name}" is declared, and nothing uses it. {hint(name, in_play - {name})}')
+            offer = hint(name, in_play - {name})
+            offer = offer if offer.startswith("Did you") else "Use it, or leave it out."
+            raise InputError(f'"{name}" is declared, and nothing uses it. {offer}')
         for side in self.script.each, self.script.party:
             counters = [counter.name for counter, _ in side.start if counter in used]
             for name in (counter.name for counter, _ in side.start if counter not in used):
@@ -258,14 +262,15 @@ def _with_ladder(part: Part) -> Part:
     added: dict[str, object] = {"limits": {"stage": len(part.stages)} | part.limits}
     if not find("stage", part.start):
         added["start"] = {"stage": 0} | part.start
-    actions = [part.success, part.failure, part.do]
-    actions += [
-        texts for row in (*part.on.values(), *part.margin.values()) for texts in (row.do, row.success, row.failure)
-    ]
-    if not any(re.search(r"(?i)\bstage *[-+]?=", text) for texts in actions for text in texts):
+    if not any(re.search(r"(?i)\bstage *[-+]?=", text) for text in _action_texts(part)):
         key = "do" if part.roll is None else "failure"
         added[key] = ["stage += 1", *getattr(part, key)]
     return part.model_copy(update=added)
+
+
+def _action_texts(table: Rolling) -> Iterator[str]:
+    for deed in (*table.success, *table.failure, *table.do, *table.on.values(), *table.margin.values()):
+        yield from [deed] if isinstance(deed, str) else _action_texts(deed)
 
 
 def _is_distance(node: Node) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any
 
 from survsim.errors import InputError
@@ -28,9 +28,14 @@ _BARE_TIMES |= {"hourly": "hour", "daily": "day", "weekly": "week"}
 class Clauses:
     """Reads the clauses of one file. `called` gathers those that are rows of another's."""
 
-    def __init__(self, readers: Mapping[bool, Reader]) -> None:
-        self._readers = readers
+    def __init__(self, readers: Mapping[bool, Reader], moves: Mapping[str, RowTable]) -> None:
+        self._readers, self._moves = readers, moves
+        self._made: dict[tuple[str, str, bool], Action | None] = {}  # None while it is being read
         self.called: list[Clause] = []
+
+    def check_moves(self) -> None:
+        for name in (name for name in self._moves if all(name != made for made, *_ in self._made)):
+            raise KeyedError(f"moves.{name}", f'no action asks for this move, as "roll {name}" would.')
 
     def timed(self, blank: Clause, table: Timed) -> Clause:
         """Fill in a clause that has its name, its event and the trigger that stands if the table gives none."""
@@ -69,11 +74,33 @@ class Clauses:
         _check_keys(clause, table)
         return clause._replace(doubts=(*doubts, *_check_rows(clause)))
 
-    def _actions(self, texts: list[str], clause: Clause) -> tuple[Action, ...]:
-        actions = read_actions(texts, self._readers[clause.of_party])
-        if clause.key and any(action.verb == "stop" for action in actions):
-            raise InputError('"stop" stops a clock, and a row that is played by itself has none.')
-        return tuple(self._as_own_act(action, clause) for action in actions)
+    def _actions(self, deeds: list[str | RowTable], clause: Clause) -> tuple[Action, ...]:
+        actions: list[Action] = []
+        for is_text, run in groupby(deeds, lambda deed: isinstance(deed, str)):
+            if not is_text:
+                actions += [action for row in run for action in self._row(row, clause)]  # type: ignore[arg-type]
+                continue
+            for action in read_actions(map(str, run), self._readers[clause.of_party]):
+                if clause.key and action.verb == "stop":
+                    raise InputError('"stop" stops a clock, and a row that is played by itself has none.')
+                actions.append(
+                    self._move(action, clause) if action.verb == "move" else self._as_own_act(action, clause)
+                )
+        return tuple(actions)
+
+    def _move(self, action: Action, clause: Clause) -> Action:
+        """It is read once for each kind of player, however many ask for it."""
+        if not self._moves:
+            raise InputError(f'"{action.text}" asks for a move, and this rule has none. Give it under `moves`.')
+        name, who = match(action.words[0], self._moves, "move"), action.words[1]
+        if (key := (name, who, clause.of_party)) not in self._made:
+            self._made[key], move = None, self._moves[name]
+            blank = clause._replace(name=name, cause=move.name or name)
+            with at_key(f"moves.{name}"):
+                self._made[key] = self._call(move.model_copy(update={"who": who or move.who}), blank, counts=True)
+        if (call := self._made[key]) is None:
+            raise InputError(f'"{name}" asks for itself, and so might never end.')
+        return call._replace(only_if=action.only_if, text=action.text)
 
     def _as_own_act(self, action: Action, clause: Clause) -> Action:
         """A receiver's action that the journey or another rule must carry out."""
@@ -108,17 +135,29 @@ class Clauses:
         return tuple(row for _, row in rows)
 
     def _row(self, row: RowTable, clause: Clause) -> tuple[Action, ...]:
-        """One with a `who` or a `roll` of its own is an act of its own."""
-        count = (Action("count", Var("engine", row.name)),) if row.name else ()
+        """One with a `who` or a `roll` of its own is an act of its own. Time that it costs is lost once."""
         if row.model_fields_set <= {"name", "do"}:
-            return (*count, *self._actions(row.do, clause))
+            return (*_count(row), *self._actions(row.do, clause))
+        call = self._call(row, clause)
+        called = self.called[-1]
+        once = [one for one in called.do if one.verb == "delay" and call.verb == "everyone" and not names_used(one)]
+        if once:
+            self.called[-1] = called._replace(do=tuple(one for one in called.do if one not in once))
+        return (*_count(row), call, *once)
+
+    def _call(self, row: RowTable, clause: Clause, counts: bool = False) -> Action:
         verb, when = receivers(row.who) if row.who else ("the same", ALWAYS)
         of_party = bool(find(row.who, ["party"])) if row.who else clause.of_party
         blank = Clause(row.name or clause.name, row.name or clause.cause, of_party, when, key="row")
         called = self._rolling(blank, row)
         if Var("roll", "rolls") in names_used(called):
             raise InputError('"rolls" belongs to the part, and this row is played by itself.')
-        return (*count, Action("the same" if of_party else verb, calls=self._keep(called)))
+        called = called._replace(do=(*_count(row), *called.do)) if counts else called
+        return Action("the same" if of_party else verb, calls=self._keep(called))
+
+
+def _count(row: RowTable) -> tuple[Action, ...]:
+    return (Action("count", Var("engine", row.name)),) if row.name else ()
 
 
 def _time(text: Any, reader: Reader, key: str) -> Node:

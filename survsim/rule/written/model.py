@@ -22,7 +22,14 @@ def _plain(value: object) -> object:
 
 
 def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
+    return [value] if isinstance(value, (str, Mapping)) else value
+
+
+def _deed(value: object) -> object:
+    """Actions, or a table that is played as a row is."""
+    if not isinstance(value, (str, Mapping, RowTable)):
+        raise InputError(f'expected actions in quotes, such as "hp -= 1d6", not {value!r}')
+    return RowTable.read(value) if isinstance(value, Mapping) else value
 
 
 def _keyed_by_text(table: object) -> object:
@@ -95,11 +102,11 @@ class Rolling(Fields):
     advantage: Expression = Field(False, description="When to roll twice and keep the better.")
     disadvantage: Expression = Field(False, description="When to roll twice and keep the worse.")
     penalties: bool = Field(True, description="Whether the check heeds the character's penalties.")
-    success: Texts = Field([], description="What a passed check does.")
-    failure: Texts = Field([], description="What a failed check does.")
+    success: "Deeds" = Field([], description="What a passed check does.")
+    failure: "Deeds" = Field([], description="What a failed check does.")
     on: "Rows" = Field({}, max_length=MAX_ROWS, description="What each total, or a check's natural roll, does.")
     margin: "Rows" = Field({}, max_length=MAX_ENTRIES, description="What each margin of a check does.")
-    do: Texts = Field([], description="What happens at each interval, after any roll.")
+    do: "Deeds" = Field([], description="What happens at each interval, after any roll.")
     cause: str | None = Field(None, description="The cause of the deaths that this brings about.")
 
 
@@ -110,6 +117,11 @@ class RowTable(Rolling):
     who: str | None = Field(None, description="Who plays it: everyone, someone, weakest, party, or an entry's name.")
 
 
+Deeds = Annotated[
+    list[Annotated[Any, PlainValidator(_deed, json_schema_input_type=str | RowTable)]],
+    BeforeValidator(_listed, json_schema_input_type=str | RowTable | list[str | RowTable]),
+    Field(max_length=MAX_ENTRIES),
+]
 Rows = Annotated[
     dict[
         str, Annotated[RowTable, BeforeValidator(_short_for("do"), json_schema_input_type=RowTable | str | list[str])]
@@ -124,7 +136,7 @@ class Timed(Rolling):
     when: Expression | None = Field(None, description="The trigger. The clock runs while it holds.")
     after: Expression | None = Field(None, description="The grace period, before the first interval begins.")
     every: Expression | None = Field(None, description="The interval.")
-    onset: Texts = Field([], description="What happens as soon as the trigger holds.")
+    onset: Deeds = Field([], description="What happens as soon as the trigger holds.")
 
 
 class Part(Timed):
@@ -167,9 +179,10 @@ class RuleFile(Part):
     stores: Texts = Field([], description="Counted stores and usage dice, from the scenario's [stores].")
     units: dict[str, str] = Field({}, max_length=MAX_ENTRIES, description='Your own, such as watch = "4 hours".')
     decks: dict[str, Any] = Field({}, max_length=MAX_ENTRIES, description="Decks to draw from, each with its cards.")
+    moves: Rows = Field({}, max_length=MAX_ENTRIES, description='Rolls that any action can ask for: "roll NAME".')
     needs: Needs = Field({})  # type: ignore[assignment]
     parts: dict[str, Part] = Field({}, max_length=MAX_PARTS, description="Further rules, each with its own clock.")
 
 
 # No knob may have one of these names. Those that came after format 1 was out are not among them.
-KEYS = tuple(key for key in RuleFile.model_fields if key not in ("enabled", "units", "decks"))
+KEYS = tuple(key for key in RuleFile.model_fields if key not in ("enabled", "units", "decks", "moves"))

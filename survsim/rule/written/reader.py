@@ -14,7 +14,7 @@ from survsim.rule.views import behind
 from survsim.rule.written import nodes
 from survsim.rule.written.grammar import Tree, advising, parse
 from survsim.rule.written.measures import UNITS, alike, as_kind, comparable, measure
-from survsim.rule.written.names import STORES, WEATHER, YIELDING, Name, Scope
+from survsim.rule.written.names import ILLS, STORES, WEATHER, YIELDING, Name, Scope
 from survsim.rule.written.nodes import (
     DIE,
     NUMBER,
@@ -61,7 +61,7 @@ class Reader:
     def read(self, text: object, kind: str | None = None, fixed: bool = False) -> Node:
         """`fixed` refuses dice."""
         with advising(text):
-            node = self.node(parse(text, "expression", YIELDING | self.scope))
+            node = self.node(parse(text, "expression", YIELDING | self.characters.scope | self.scope))
         if fixed and is_rolled(node):
             raise InputError(f'"{text}" rolls dice, which belong in `roll` or in an action.')
         return node if kind is None else as_kind(node, kind)
@@ -77,6 +77,9 @@ class Reader:
             raise InputError(f'"{name}" {self.elsewhere[name]}')
         if name := find(typed, YIELDING):
             return name, YIELDING[name]
+        first = find(typed.removeprefix("starting_"), self.scope) or ""
+        if self.scope.get(first) == Name("character") and first not in ILLS:
+            return f"starting_{first}", Name("starting")
         advice = f" {self.declaring}" if what == "name" else ""
         raise InputError(f'unknown {what} "{typed}". {hint(typed, self.scope)}{advice}')
 

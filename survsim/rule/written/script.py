@@ -36,6 +36,16 @@ class Action(NamedTuple):
     text: str = ""  # as typed
     doubt: str = ""  # why it could mean two things
 
+    @property
+    def is_for_party(self) -> bool:
+        return self.verb in ("delay", "turn back") or self.target.home in (
+            "store",
+            "day",
+            "party",
+            "party counter",
+            "deck",
+        )
+
 
 class Row(NamedTuple):
     low: float

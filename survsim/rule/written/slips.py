@@ -4,12 +4,23 @@ import difflib
 import math
 from collections.abc import Iterator
 
+from survsim.notation.names import find
 from survsim.rule.views import SCORES, behind
 from survsim.rule.written.bounds import ANYTHING, Span, Spans, given, span
 from survsim.rule.written.links import COUNTER_HOMES, FROM_0, TRACK_HOMES, Links
 from survsim.rule.written.names import BODY, ILLS, STAGE_TRACKS
 from survsim.rule.written.nodes import Node, Var, names_in, walk
-from survsim.rule.written.script import RECEIVERS, Action, Clause, Script, found_in, is_death, names_used, targets
+from survsim.rule.written.script import (
+    OUTCOMES,
+    RECEIVERS,
+    Action,
+    Clause,
+    Script,
+    found_in,
+    is_death,
+    names_used,
+    targets,
+)
 
 _HEEDED = (*BODY, *STAGE_TRACKS, "halted", "animals_lost")  # these do something with no rule's help
 
@@ -40,6 +51,8 @@ def notes(links: Links, by_distance: bool) -> Iterator[str]:
         endings = [*dict(script.each.ends), *(one.ending for one in own if one.verb == "end")]
         if endings and not any(map(is_death, endings)):
             yield f'No ending of "{label}" kills. One that does is called "dead" or "dead of ...".'
+        for name in filter(None, (find(name, OUTCOMES) for name in endings)):
+            yield f'"{name}" in "{label}" is a character\'s ending. To end the journey, make it the party\'s.'
         if targets(script, "delay") and not by_distance:
             yield f'"{label}" loses or gains time, which counts only on a journey with a `distance`.'
         for action in found_in(script, Action):
