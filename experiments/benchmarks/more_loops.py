@@ -1,4 +1,4 @@
-"""More baselines in the manner of loops.py: an affliction, a swim, a mixed journey and a rule file with wide counters.
+"""More baselines in the manner of loops.py: an affliction, a swim, a mixed journey and two rule files.
 
 Each rolls real dice, one party at a time, and returns the share of characters alive at the end.
 """
@@ -141,3 +141,72 @@ def trek(parties, days=14, pints=48):
                 alive -= dead[c]
         survivors += alive
     return survivors / (parties * size)
+
+
+@numba.njit
+def mire(parties):
+    """The hexcrawl example. The way is counted in half watches, and food in half pounds."""
+    survivors = 0
+    hp, fatigue, most = np.zeros(4, np.int64), np.zeros(4, np.int64), np.array([8, 10, 10, 10])
+    clear, fog, storm = 0, 1, 2
+    for _ in range(parties):
+        hp[:], fatigue[:] = most, 0
+        food, left, nearest, turned, living, weather, spell = 88, 48, 48, False, 4, clear, 0
+        for _day in range(16):
+            if spell:
+                spell -= 1
+            else:
+                if weather == storm:
+                    weather = (fog, fog, clear, storm)[die(4) - 1]
+                else:
+                    weather = (fog, storm, clear, clear, clear, clear)[die(6) - 1]
+                spell = die(3) - 1 if weather == fog else 0
+            worst = 99
+            for who in range(4):
+                if 0 < hp[who] < worst:
+                    worst = hp[who]
+            ration = 1 if food < 2 * living * max(1, -(-left // 6)) else 2
+            rest = worst <= 3 and food >= 4 * living
+            if living < 4 and not turned and nearest > 24:
+                turned, left, nearest = True, left + 48 - 2 * nearest, 48 - nearest
+            fed, unfed = ration == 2 and food >= 2 * living, food == 0
+            food = max(0, food - ration * living)
+            speed = 0 if rest else 1 if weather == storm else 2
+            for watch in range(3):
+                left -= speed
+                if left < 0:
+                    break
+                nearest = min(nearest, left)
+                if hp[0] > 0 and not rest:
+                    rolled = min(die(20), die(20)) if weather == fog else die(20)
+                    if rolled + 2 - 2 * (fatigue[0] >= 3) < 6:
+                        left += 2
+                hazard = die(12)
+                if hazard == 1:
+                    place = die(living)
+                    for who in range(4):
+                        place -= hp[who] > 0
+                        if place == 0:
+                            hp[who] -= die(8)
+                            break
+                elif hazard == 2:
+                    for who in range(4):
+                        if hp[who] > 0 and die(20) - 2 * (fatigue[who] >= 3) < 8:
+                            hp[who] -= die(4)
+                elif hazard == 3:
+                    food = max(0, food - 2)
+                living = 0
+                for who in range(4):
+                    if watch == 2 and hp[who] > 0:
+                        fatigue[who] = max(0, fatigue[who] - 1) if fed else fatigue[who] + 1 + unfed
+                        if rest:
+                            hp[who] = min(most[who], hp[who] + die(4))
+                        if fatigue[who] >= 8:
+                            hp[who] = 0
+                    living += hp[who] > 0
+                if left == 0 or not living:
+                    break
+            if left <= 0 or not living:
+                break
+        survivors += living
+    return survivors / (parties * 4)

@@ -18,6 +18,11 @@ import survsim
 HERE = Path(__file__).parent
 PARTIES = 1_000_000
 REPEATS = 5
+TACTICS = {
+    "on the store": {"when": "water_left < 2 days", "water": {"ration": "1 pint"}},
+    "on a stage": {"when": "anyone is exhausted", "rest": True},
+    "for each": {"who": "each", "when": "fatigue >= 2", "water": {"ration": "full"}},
+}
 
 
 def timed(call):
@@ -33,7 +38,7 @@ def side_by_side(*calls, repeats=REPEATS):
 
 
 def scenario(name):
-    return survsim.load(HERE / f"{name}.toml")
+    return survsim.example("hexcrawl") if name == "mire" else survsim.load(HERE / f"{name}.toml")
 
 
 def python(*arguments):
@@ -52,7 +57,7 @@ def loops():
     import loops as peers
     import more_loops
 
-    compiled = peers.build(True) | {name: getattr(more_loops, name) for name in ("fever", "ford", "trek")}
+    compiled = peers.build(True) | {name: getattr(more_loops, name) for name in ("fever", "ford", "trek", "mire")}
     plain = peers.build(False)
     heading("1,000,000 parties, tables included", "Scenario", "survsim", "numba loop", "Ratio", "Plain loop", "Alive")
     for name, loop in compiled.items():
@@ -211,6 +216,10 @@ def house_rules():
     against("`long-road` at 2,000 miles", playing(far, 100_000), "200 miles", playing(road, 100_000))
     forty = hexcrawl.set({"party.Fighter.count": 39, "stores.rations": 400})
     against("`hexcrawl` with forty characters", playing(forty, 100_000), "four", playing(hexcrawl, 100_000))
+    desert = scenario("desert")
+    for name, tactic in TACTICS.items():
+        careful = desert.set({"tactics": [tactic]})
+        against(f"`desert` with a tactic {name}", playing(careful, PARTIES), "without", playing(desert, PARTIES), REPEATS)
 
 
 def memory():

@@ -147,9 +147,11 @@ def _in_full(text: str, names: Mapping[str, Any]) -> str:
     )
     if "draw" not in names:
         text = re.sub(r"\bdraw (?!from )", "draw from ", text)
-    for word, test in {"anyone": "> 0", "everyone": "= living", "nobody": "= 0", "no one": "= 0"}.items():
-        text = text if word in names else re.sub(rf"\b{word} is (\w+)", rf"(total \1 {test})", text)
-    text = re.sub(r"(?<=[<>=]) ?((?:[0-9]+ )?(?:\* ?d|ud|dr|δ)[0-9]+)\b", lambda at: _usage(at, names), text)
+    for word, test in {"anyone": "> 0", "someone": "> 0", "everyone": "= living", "nobody": "= 0", "no one": "= 0"}.items():
+        if word not in names:
+            text = re.sub(rf"\b{word} is not (\w+)", rf"(living - total \1 {test})", text)
+            text = re.sub(rf"\b{word} is (\w+)", rf"(total \1 {test})", text)
+    text = re.sub(r"(?<=[<>=]) ?((?:\* ?d|(?:[0-9]+ )?(?:ud|dr|δ))[0-9]+)\b", lambda at: _usage(at, names), text)
     text = re.sub(r"(?<=[0-9)]) u\.?s\.? (?=gal|q|p|cup|fl)", " ", text)
     amount = r"[0-9][0-9./ ]* ?([a-z]+)"
     two = rf"\b({amount}) and ({amount})(?=$|\)| (?:and|or|if|then|else)\b)"
