@@ -8,7 +8,7 @@ from survsim.notation.odds import Handful
 _FACES = r"(?:[<>]=?|=)?[0-9]+"
 # An x before a number multiplies.
 MARK = (
-    rf"!!?(?!=)|x(?![ ]?[0-9(a-z<>=])|(?:ro|rr|r|cs|t){_FACES}|(?:min|max)[0-9]+|(?:k[hl]?|d[hl])(?:[0-9]+|(?![a-wyz]))"
+    rf"!!?(?!=)|x(?![<>=]|[ ]?[0-9(])|(?:ro|rr|r|cs|t){_FACES}|(?:min|max)[0-9]+|(?:k[hl]?|d[hl])(?:[0-9]+|(?![a-wyz]))"
 )
 _DIE = r"[dw](?:[0-9]+|%)(?:[a-z!]+[<>=]*[0-9]*)*?"
 _OTHER_ROLLERS = {

@@ -1,5 +1,6 @@
 """A table's own units, such as watches and hexes. They hold while the file that declares them is being read."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -16,6 +17,8 @@ class Unit(NamedTuple):
     def plural(self) -> str:
         if self.name.endswith("y") and self.name[-2:-1] not in "aeiou":
             return f"{self.name[:-1]}ies"
+        if stem := re.fullmatch(r"(.*(?:oa|ea|l))f|(.*i)fe", self.name):
+            return f"{stem[1] or stem[2]}ves"
         return self.name + ("es" if self.name.endswith(("s", "x", "z", "ch", "sh")) else "s")
 
     def shown(self, amount: Fraction | float) -> str:

@@ -27,7 +27,7 @@ def die_of(ranges: list[Range]) -> str:
 
 def _range(text: str) -> Range:
     number = r"([-+]?[0-9]+)"
-    text = text.replace(" ", "").replace("≥", ">=").replace("≤", "<=")
+    text = text.replace(" ", "")
     if end := re.fullmatch(rf"{number}(?:\+|ormore)|>={number}", text):
         return int(end[1] or end[2]), math.inf
     if end := re.fullmatch(rf"{number}(?:-|orless)|<={number}", text):

@@ -20,7 +20,18 @@ _PLAIN = str.maketrans(
     {entry[0]: entry[1:] + " " for entry in _VULGAR.split(",")}
     | dict.fromkeys("−‐‑‒–—－", "-")
     | dict.fromkeys("º˚", "°")
-    | {"⁄": "/", "∕": "/", "＋": "+", "∗": "*", "∆": "δ", "→": "->", "⇒": "->", "℉": "°f", "℃": "°c"}
+    | {
+        "≥": ">=",
+        "≤": "<=",
+        "⁄": "/",
+        "∕": "/",
+        "＋": "+",
+        "∗": "*",
+        "∆": "δ",
+        "→": "->",
+        "⇒": "->",
+    }
+    | {"℉": "°f", "℃": "°c"}
 )
 
 _COUNTING = "zero one two three four five six seven eight nine ten eleven twelve"

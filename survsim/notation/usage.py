@@ -22,8 +22,10 @@ _MARKS = {None: "d", ONE_TO_TWO: "Ud", ONE_TO_THREE: "*d"}
 # The lazy "??" leaves the star of "3*d4" to the die, and takes that of "3*Ud4" as "times".
 _TERM = r"(?:([0-9]+) ?[x×*]?? ?)?(\* ?d|ud|dr|δd?|d|w) ?([0-9]+|%)"
 _FACES = r"[0-9]+(?: ?(?:-|to|or) ?[0-9]+)?"
+# Where a size is written with its "d", the bare numbers after "on" are all faces.
 _LINK = (
-    rf"(?:1?(?:\* ?d|ud|dr|δd?|d|w) ?)?([0-9]+|%)(?: ?\((?:on )?([^()]*)\)| on (?:an? )?({_FACES}))?"
+    r"(1?(?:\* ?d|ud|dr|δd?|d|w) ?)?([0-9]+|%)"
+    rf"(?: ?\((?:on )?([^()]*)\)| on (?:an? )?({_FACES}(?(1)(?:, ?{_FACES}\b(?! on| ?\())*)))?"
     r"(?:$| ?(?:-*>|=>|[,/-]) ?(?=.)| )"
 )
 
@@ -85,12 +87,12 @@ def parse_chain(text: Typed | Iterable[Typed]) -> Links:
     """Read "d20 -> d12", "d8, d6, d6, d4", "d8 on 1-2, d6 on 1-3" or a list of sizes, largest first."""
     what, example = "a chain of dice", '"d12, d8, d4" or "d8 on 1-2, d6 on 1-3"'
     items = [text] if isinstance(text, Typed) or not isinstance(text, Iterable) else text
-    rest = re.sub(r"(?:[-=>,/ ])+(?:gone|empty|nothing|0)$", "", ", ".join(tidy(item, what) for item in items))
+    rest = re.sub(r"(?:[-=>,/ ])+(?:gone|empty|nothing|0)$", "", " -> ".join(tidy(item, what) for item in items))
     links: list[int | Link] = []
     while rest or not links:
         if not (link := re.match(_LINK, rest)):
             raise unreadable(text, what, example)
-        sides, faces, rest = parse_usage(f"d{link[1]}").dice[0], link[2] or link[3], rest[link.end() :]
+        sides, faces, rest = parse_usage(f"d{link[2]}").dice[0], link[3] or link[4], rest[link.end() :]
         links.append(Link(sides, parse_faces(faces)) if faces else sides)
     if any(larger < smaller for larger, smaller in pairwise(Chain(tuple(links)).sizes)):
         raise InputError(f'a chain runs from the largest die to the smallest, like {example}, and "{text}" does not.')

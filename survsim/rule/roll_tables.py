@@ -4,7 +4,9 @@ import csv
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,15 +19,19 @@ from survsim.rule.files import inside, read_text
 MAX_ROWS = 1000
 SUFFIXES = (".csv", ".tsv", ".md", ".markdown", ".json")
 TEXT = "text"  # the heading of a column that has none
-_ASIDES = ("note", "notes", "description", "about", "comment", "comments", "page")
+_ASIDES = ("note", "notes", "description", "about", "comment", "comments", "remark", "remarks", "page")
+_BOUNDS = (["from", "to"], ["min", "max"], ["low", "high"])
+_DICE = r"(?i)\b[0-9]*[dw](?:[0-9]+|%)(?: ?[-+] ?[0-9]*d?[0-9]+)*"
+_SHARE = r"(?i)[0-9.,]+ ?%|0[.,][0-9]+|[0-9]+(?: ?/ ?|[ -]in[ -])[0-9]+|[0-9][-–0-9, ]* on [0-9]*d[0-9]+"
 _DATE = r"(?i)[0-9]+[-. ][a-zä]{3,}\.?(?:-[0-9]+)?|[a-z]{3}[- ][0-9]+|[0-9]+([-/.])[0-9]+\1[0-9]+(?: [0-9:]+)?"
+_FOUNDRY_LINK = r"@\w+\[[^][]*\]\{([^{}]+)\}|\[\[(?:/\w+ )?([^][]+)\]\]"
 
 Cells = tuple[int, list[str]]  # with the number of their row in the file
 
 
 class TableRow(NamedTuple):
     number: int  # in the file
-    key: str  # its range, or its share in percent
+    key: str  # its range, or its share
     cells: dict[str, str]  # by heading, where they are not empty
 
 
@@ -43,25 +49,33 @@ def read_roll_table(typed: str, folder: Path, dice: str | None = None) -> RollTa
     text, suffix = read_text(inside(typed, folder)), Path(typed).suffix.lower()
     try:
         cells = _foundry(text) if suffix == ".json" else _markdown(text) if suffix[1] == "m" else _csv(text)
-        return _table([(number, [cell.strip() for cell in row]) for number, row in cells], dice)
+        lines = [(number, [cell.strip() for cell in row]) for number, row in cells]
+        return _table(_rolls_first([line for line in lines if any(line[1]) and line[1][0][:3] != "```"]), dice)
     except (InputError, csv.Error) as error:
         raise InputError(f"{typed}: {error}") from None
 
 
 def _csv(text: str) -> list[Cells]:
-    """By the separator that leaves the most rows beginning with a range."""
-    readings = (list(enumerate(csv.reader(text.splitlines(True), delimiter=mark), 1)) for mark in ",;\t")
-    return max(readings, key=lambda rows: sum(_is_key(row[0]) and len(row) > 1 for _, row in rows if row))
+    """By the separator that leaves the most rows with a range. A comma comes last, since a cell may hold one."""
+    readings = (list(enumerate(csv.reader(text.splitlines(True), delimiter=mark), 1)) for mark in "\t;,")
+    return max(readings, key=lambda rows: sum(len(row) > 1 and any(map(_is_key, row)) for _, row in rows))
 
 
 def _markdown(text: str) -> Iterator[Cells]:
-    """A table, or a numbered list."""
+    """A table or a numbered list, after any line that says what to roll."""
+    has_begun = False
     for number, line in enumerate(text.splitlines(), 1):
-        line = re.sub(r"\*\*|__|`", "", line.strip())
+        line = re.sub(r"\[\[|\]\]|\*\*|__|`", "", re.sub(r"\[([^][]+)\]\([^()]*\)", r"\1", line.strip()))
         if "|" in line and not re.fullmatch(r"[-:| ]+", line):
-            yield number, [cell.replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", line.strip("|"))]
+            cells = [cell.replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", line.removeprefix("|"))]
         elif item := re.fullmatch(r"(?:[-*] )?([0-9]+(?: ?[-–] ?[0-9]+)?)[.):] (.+)", line):
-            yield number, list(item.groups())
+            cells = list(item.groups())
+        else:
+            if not has_begun and (said := re.search(r"(?i)(?:^#.*?|\broll (?:an? )?)\b([0-9]*d[0-9%].*)", line)):
+                yield number, [said[1]]
+            continue
+        has_begun = True
+        yield number, [re.sub(r"^([*_])(.+)\1$", r"\2", cell.strip()) for cell in cells]
 
 
 def _foundry(text: str) -> Iterator[Cells]:
@@ -74,8 +88,9 @@ def _foundry(text: str) -> Iterator[Cells]:
         yield 0, [str(table.get("formula") or "roll"), "name", TEXT]
         for number, result in enumerate(table["results"], 1):
             low, high = result["range"]
-            words = BeautifulSoup(f"<p>{result.get('description') or result.get('text') or ''}", "html.parser")
-            yield number, [f"{low:d} to {high:d}", str(result.get("name") or ""), words.get_text(" ")]
+            html = BeautifulSoup(f"<p>{result.get('description') or result.get('text') or ''}", "html.parser")
+            words = re.sub(_FOUNDRY_LINK, lambda link: link[1] or link[2], html.get_text(" "))
+            yield number, [f"{low:d} to {high:d}", str(result.get("name") or ""), " ".join(words.split())]
     except InputError:
         raise
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
@@ -86,16 +101,35 @@ def _foundry(text: str) -> Iterator[Cells]:
 
 def _is_key(cell: str) -> bool:
     try:
-        return bool(re.fullmatch(r"[0-9.,]+ ?%", cell.strip()) or parse_ranges(cell))
+        return bool(re.fullmatch(_SHARE, cell.strip()) or parse_ranges(cell))
     except InputError:
         return False
 
 
+def _rolls_first(lines: list[Cells]) -> list[Cells]:
+    """The rolls are in the column headed by a die, or else the first that is mostly ranges. "From" and "To" join."""
+    counts = Counter(column for _, row in lines for column, cell in enumerate(row) if cell and _is_key(cell))
+    most = max(counts.values(), default=0)
+    columns = sorted(column for column, count in counts.items() if 2 * count >= most) or [0]
+    above = list(takewhile(lambda row: not any(map(_is_key, row)), (row for _, row in lines)))
+    headings = [fold(cell) for cell in above[-1]] if above else []
+    of_dice = [column for column in columns if re.fullmatch(f"{_DICE}|chance", "".join(headings[column : column + 1]))]
+    start = (of_dice or columns)[0]
+    end = start + 1 + (headings[start : start + 2] in _BOUNDS)
+    kept = [column for column in range(start) if any(any(row[column : column + 1]) for _, row in lines[len(above) :])]
+    moved = []
+    for number, row in lines:
+        key = " to ".join(filter(None, row[start:end]))
+        is_title = len(moved) < len(above) and sum(map(bool, row)) == 1
+        before = ["".join(row[column : column + 1]) for column in kept]
+        moved.append((number, ["".join(row)] if is_title else [key, *before, *row[end:]]))
+    return moved
+
+
 def _table(lines: list[Cells], dice: str | None) -> RollTable:
     """Rows before the first range are titles, and the last of them holds the headings."""
-    lines = [(number, row) for number, row in lines if any(row)]
-    for number, (cell, *_) in (line for line in lines if re.fullmatch(_DATE, line[1][0]) and not _is_key(line[1][0])):
-        if not re.search("(?i)d[0-9]", cell) and (number > lines[0][0] or len(lines) == 1):
+    for number, (cell, *rest) in lines:
+        if re.fullmatch(_DATE, cell) and not _is_key(cell) and any(rest) and not re.search("(?i)d[0-9]", cell):
             raise InputError(
                 f'row {number}: a spreadsheet has turned its range into the date "{cell}". Write "1 to 2".'
             )
@@ -104,18 +138,15 @@ def _table(lines: list[Cells], dice: str | None) -> RollTable:
         raise InputError(f'expected from 1 to {MAX_ROWS:,} rows that each begin with a roll, such as "1" or "2-5".')
     headings = lines[first - 1][1] if first and any(lines[first - 1][1][1:]) else [""]
     rows = [_row(number, cells, headings) for number, cells in lines[first:]]
-    if all(row.key.endswith("%") for row in rows):
+    if all(re.fullmatch(_SHARE, row.key) for row in rows):
         return RollTable(None, rows)
-    named = re.search(
-        r"(?i)\b[0-9]*[dw](?:[0-9]+|%)(?: ?[-+] ?[0-9]*d?[0-9]+)*",
-        " ".join(row[0] for _, row in reversed(lines[:first])),
-    )
-    dice = dice or (named[0] if named else None)
-    is_d100 = dice is None or re.search("100|%", dice) is not None
-    ranges = [(row.number, run) for row in rows for run in _ranges(row, is_d100)]
+    named = re.search(_DICE, " ".join(row[0] for _, row in reversed(lines[:first])))
+    dice = dice or (named[0].lower() if named else None)
+    runs = [_ranges(row, dice) for row in rows]
+    ranges = [(row.number, run) for row, own in zip(rows, runs, strict=True) for run in own]
     dice = dice or die_of([run for _, run in ranges])
     _check_ranges(ranges, dice)
-    rows = [row._replace(key=", ".join(_shown(*run) for run in _ranges(row, is_d100))) for row in rows]
+    rows = [row._replace(key=", ".join(_shown(*run) for run in own)) for row, own in zip(rows, runs, strict=True)]
     return RollTable(dice, rows)
 
 
@@ -132,10 +163,16 @@ def _row(number: int, cells: list[str], headings: Sequence[str]) -> TableRow:
     return TableRow(number, cells[0], dict(found))
 
 
-def _ranges(row: TableRow, is_d100: bool) -> list[Range]:
-    if row.key.endswith("%"):
+def _ranges(row: TableRow, dice: str | None) -> list[Range]:
+    """The 0 of a d10 and the 00 of a d100 are its top face, whether a table puts that first or last."""
+    if re.fullmatch(_SHARE, row.key):
         raise InputError(f"row {row.number} has a share, where other rows have rolls.")
-    return parse_ranges(row.key, is_d100)
+    is_d100 = dice is None or re.search("100|%", dice) is not None
+    top, zero = (10, "0") if dice in ("d10", "1d10") else (100, "00")
+    if top == 100 and not is_d100:
+        return parse_ranges(row.key)
+    key = re.sub(rf"^{zero} ?(?:[-–]|to) ?(?=[0-9])", f"{top}, 1-", row.key)
+    return parse_ranges(re.sub(rf"(?<![0-9]){zero}(?![0-9])", str(top), key))
 
 
 def _shown(low: float, high: float) -> str:
@@ -161,7 +198,7 @@ def _check_ranges(ranges: list[tuple[int, Range]], dice: str) -> None:
     for number, (low, high) in ranges:
         if low > high:
             raise InputError(f"row {number}: the range runs backwards.")
-        if low <= covered:
+        if low <= covered and covered > -math.inf:
             raise InputError(f"row {number} overlaps row {last}: both have {max(low, min(finite))}.")
         if missing := [total for total in totals if covered < total < low]:
             raise InputError(f"no row has {_shown(missing[0], missing[-1])}, before row {number}.")

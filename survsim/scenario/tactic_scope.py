@@ -70,6 +70,10 @@ def _in_play(journey: Journey) -> tuple[Scope, set[str], dict[str, str]]:
     scope |= {name: Name("store") for name in journey.stores if name not in RATIONED}
     for rule in journey.rulesets:
         words = rule.vocabulary()
+        knobs = () if isinstance(rule, WrittenRule) else type(rule).model_fields
+        elsewhere |= dict.fromkeys(knobs, f'is a knob of "{rule.label}", and fixed for the whole journey.')
+        fields = (*words.sheet.model_fields, *words.conditions.model_fields)
+        elsewhere |= dict.fromkeys(fields, f'is a field of "{rule.label}" that a tactic cannot read.')
         scope |= dict(_fields(choices_of(words.sheet), links.sheets[0], "character"))
         scope |= dict(_fields(choices_of(words.conditions), dict(journey.days[0]), "day"))
     for rule in (rule for rule in journey.rulesets if isinstance(rule, WrittenRule)):
@@ -82,7 +86,7 @@ def _in_play(journey: Journey) -> tuple[Scope, set[str], dict[str, str]]:
         if not find(stage, [*scope, *YIELDING]):
             scope[fold(stage)] = Name("stage", TRUTH)
             of_party |= {fold(stage)} if is_of_party else set()
-    return scope, of_party, elsewhere
+    return scope, of_party, {name: why for name, why in elsewhere.items() if name not in YIELDING}
 
 
 def _fields(

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from survsim.errors import InputError
 from survsim.notation.names import find, fold, letters, match
 from survsim.rule.fields import KeyedError, at_key
+from survsim.rules import catalog
 from survsim.scenario.journey import PACE, RATIONED, Items, Schedule
 from survsim.scenario.provisions import read_pace, read_ration
 from survsim.scenario.route import STORES
@@ -41,7 +42,7 @@ def _draft(typed: Table, number: int, words: Words) -> Draft:
     knobs = dict(own) if isinstance(own := typed.get(find("knobs", typed) or ""), Mapping) else {}
     turned = {key: knob for key in typed if (knob := find(key, knobs)) and not find(key, TacticTable.model_fields)}
     keys = {key: value for key, value in typed.items() if key not in turned}
-    spelled = words.spell("conditions", Conditions, keys, also=TacticTable.model_fields)
+    spelled = _spelled(keys, words)
     if turned:
         spelled["knobs"] = knobs | {knob: typed[key] for key, knob in turned.items()}
     table = TacticTable(**only(TacticTable, spelled))
@@ -68,6 +69,18 @@ def _draft(typed: Table, number: int, words: Words) -> Draft:
     if not draft.of_party and (conditions or table.turn_back):
         raise KeyedError("who", 'a tactic for characters sets only their own water or food ration. Use who = "party"')
     return draft
+
+
+def _spelled(keys: Table, words: Words) -> Table:
+    try:
+        return words.spell("conditions", Conditions, keys, also=TacticTable.model_fields)
+    except KeyedError:
+        for key in (key for key in keys if not find(key, TacticTable.model_fields)):
+            owners = [name for name in catalog.names() if find(key, type(catalog.ruleset(name)).model_fields)]
+            if owners and not words.knows("conditions", Conditions, key):
+                owner = min(owners, key=words.labels().index)
+                raise KeyedError(key, f"is fixed for the whole journey. Set it under [rules.{owner}].") from None
+        raise
 
 
 def _of_store(store: str, drawing: Drawing) -> Table:
