@@ -117,7 +117,7 @@ def _rolls_first(lines: list[Cells]) -> list[Cells]:
     start = (of_dice or columns)[0]
     end = start + 1 + (headings[start : start + 2] in _BOUNDS)
     kept = [column for column in range(start) if any(any(row[column : column + 1]) for _, row in lines[len(above) :])]
-    moved = []
+    moved: list[Cells] = []
     for number, row in lines:
         key = " to ".join(filter(None, row[start:end]))
         is_title = len(moved) < len(above) and sum(map(bool, row)) == 1

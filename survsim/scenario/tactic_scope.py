@@ -65,7 +65,8 @@ def _check_used(knobs: Scope, used: set[str]) -> None:
 
 def _in_play(journey: Journey) -> tuple[Scope, set[str], dict[str, str]]:
     """The names, those of them that are the party's, and why others cannot be used."""
-    links, elsewhere = journey.links(), dict[str, str]()
+    links = journey.links()
+    elsewhere = {"dead": 'is no stage. To ask whether anyone has died, write "living < party_size".'}
     scope: Scope = {name: Name("track") for name in links.changers if not name.startswith("_")}
     scope |= {name: Name("store") for name in journey.stores if name not in RATIONED}
     for rule in journey.rulesets:

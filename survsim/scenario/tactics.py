@@ -76,6 +76,9 @@ def _spelled(keys: Table, words: Words) -> Table:
         return words.spell("conditions", Conditions, keys, also=TacticTable.model_fields)
     except KeyedError:
         for key in (key for key in keys if not find(key, TacticTable.model_fields)):
+            if own := find(key, ("ration", "forage")):
+                example = '"half"' if own == "ration" else "true"
+                raise KeyedError(key, f"belongs to a store, as in water.{own} = {example}") from None
             owners = [name for name in catalog.names() if find(key, type(catalog.ruleset(name)).model_fields)]
             if owners and not words.knows("conditions", Conditions, key):
                 owner = min(owners, key=words.labels().index)

@@ -17,6 +17,7 @@ TRIPS = {
     | {"supplies": {"carried": "d4"}},
     "swimming": {"duration": "3 days", "events": [{"kind": "swim", "at": "6 hours", "every": "1 day", "rounds": 2}]},
 }
+NIGHT_MARCH = {"name": "Night march", "when": "today >= 2", "night_travel": True}
 # A ruleset, what the tactic sets, the same in the file, and what else the file needs for it to matter.
 SETTINGS = [
     *((rules, "water.ration", "half", "water.ration", {}) for rules in ("deadlands", "wsg", "afflictions")),
@@ -52,13 +53,13 @@ def tactic(when, key, value):
 
 def figures(scenario):
     result = survsim.solve(scenario)
-    days = [f"{day} days" for day in range(0, scenario.journey.end // 86400 + 1)]
+    days = [f"{day} days" for day in range(scenario.journey.end // 86400 + 1)]
     tables = result.ladder(days), result.arrival(days), result.stores(days)[["left"]]
     return [figure for table in tables for figure in table.to_numpy(float).ravel()]
 
 
 def days_used(result):
-    return result.counts()["days of test"]
+    return result.tactics()["test"]
 
 
 @pytest.mark.parametrize(("rules", "key", "value", "in_file", "more"), SETTINGS, ids=str)
@@ -123,6 +124,7 @@ def test_solve_and_simulate_agree(rules, when, key, value):
     scenario = trip(rules, tactics=[tactic(when, key, value) | {"name": "test"}])
     exact, played = survsim.solve(scenario), survsim.simulate(scenario, 10_000, rng=1)
     assert days_used(exact) > 0
+    assert not [note for note in exact.notes if "never hold" in note]
     assert days_used(played) == pytest.approx(days_used(exact), rel=0.05, abs=0.03)
     assert played.survival().alive.iloc[-1] == pytest.approx(exact.survival().alive.iloc[-1], abs=0.02)
 
@@ -172,6 +174,8 @@ def test_a_tactic_without_effect_is_named(rules, keys):
         ({"when": "vigor > 4"}, "a tactic cannot read"),
         ({"rules": {"deadlands": {"grace_days": 2}}}, "fixed for the whole journey"),
         ({"grace_days": 2}, "deadlands"),
+        ({"ration": "half"}, "water.ration"),
+        ({"when": "anyone is dead"}, "living < party_size"),
         ({"knobs": {"low": 1}}, "uses this knob"),
     ],
     ids=str,
@@ -190,6 +194,21 @@ def test_a_knob_in_a_tactic_can_be_set(key):
     scenario = Scenario(rules="deadlands", duration="4 days", water={"carried": "8 quarts"}, **keys)
     assert days_used(survsim.solve(scenario)) == 2  # the dawns find 4, 3, 2 and 1.5 days of water
     assert days_used(survsim.solve(scenario.set({key: "4 days"}))) == 3
+
+
+def test_a_story_tells_when():
+    assert "Night march" in str(survsim.story(trip("deadlands", tactics=[NIGHT_MARCH]), rng=1))
+
+
+@pytest.mark.parametrize("off", [None, False])
+def test_a_tactic_can_be_left_out(off):
+    without = trip("deadlands", tactics=[NIGHT_MARCH]).set({"tactics.Night march": off})
+    assert figures(without) == pytest.approx(figures(trip("deadlands")), nan_ok=True)
+
+
+def test_supply_dice_say_that_they_forage_by_the_week():
+    notes = trip("supply-dice", tactics=[tactic("today = 3", "supplies.forage", True)]).notes
+    assert [note for note in notes if "by the whole week" in note]
 
 
 def spoiling(action, beside=(), **more):

@@ -82,6 +82,9 @@ class SupplyDice(Knobs):
                 notes.append("Days gained or lost move the arrival only on a journey with a `distance` and a `pace`.")
         if len({(day.travel, day.oasis, day.supplies_ration, day.finds, day.large_finds) for day in days}) > 1:
             notes.append("Supply dice play each week under the conditions of its last day.")
+        keys = _forage_keys(setup)
+        if keys and not all(any(getattr(day, key) for key in keys) for day in days):
+            notes.append("Supply dice forage by the whole week, so it must be allowed from a week's first day.")
         if endless and (self.cannibalism != "never" or setup.has(Repack) or any(day.oasis for day in days)):
             notes.append("Oases, repacking and cannibalism matter only where `supplies.carried` is given.")
         if self.cannibalism == "animals" and not setup.animals:
