@@ -219,7 +219,7 @@ def house_rules():
     desert = scenario("desert")
     for name, tactic in TACTICS.items():
         careful = desert.set({"tactics": [tactic]})
-        against(f"`desert` with a tactic {name}", playing(careful, PARTIES), "without", playing(desert, PARTIES), REPEATS)
+        against(f"`desert`, a tactic {name}", playing(careful, PARTIES), "without", playing(desert, PARTIES), REPEATS)
 
 
 def memory():

@@ -67,7 +67,9 @@ def idle_tactics(journey: Journey) -> Iterator[str]:
     def spans(var: Var) -> tuple[float, float]:
         if var.home == "gauge":
             return 0, highest.get(var.name, 10**9)
-        if var.home == "store" and (var.name not in journey.stores or journey.stores[var.name].is_endless):
+        if var.home == "store" and not (
+            (stock := journey.stores.get(var.name)) and (stock.usage or stock.carried is not None)
+        ):
             return math.inf, math.inf
         if var == Var("day", "today"):
             return 1, math.ceil(journey.end / DAY)

@@ -166,7 +166,7 @@ class Journey:
     @cached_property
     def gauges(self) -> frozenset[str]:
         """What its rule files and tactics ask of the time, the road and the day's needs."""
-        return frozenset(var.name for var in names_used((*self.scripts, *self.tactics)) if var.home == "gauge")
+        return gauges_in((*self.scripts, *self.tactics))
 
     @property
     def time_unit(self) -> Unit | None:
@@ -182,6 +182,10 @@ class Journey:
             days=[dict(scene) for scene in self.days],
             stores=[*self.stores, *RATIONED],
         )
+
+
+def gauges_in(askers: tuple[Script | Tactic, ...]) -> frozenset[str]:
+    return frozenset(var.name for var in names_used(askers) if var.home == "gauge")
 
 
 def overlaid(scene: Items, changes: Items) -> Items:

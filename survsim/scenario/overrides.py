@@ -13,6 +13,7 @@ from survsim.rule.written.model import RuleFile
 from survsim.scenario.tables import LegTable, Table
 
 LISTS = ("party", "legs", "events", "animals", "weather", "tactics")
+_TABLES = ("water", "food", "supplies", "conditions", "stores", "knobs", "next")  # within an entry
 
 
 def parse_value(text: str) -> Any:
@@ -75,7 +76,7 @@ def changed(node: Any, path: Sequence[str], value: Any) -> Any:
         path = (*path, "enabled")
     try:
         if fold(key) in LISTS and len(path) > 1:
-            return {**node, key: _changed_entries(entries(node, key), path[1:], value)}
+            return {**node, key: _changed_entries(entries(node, key), path[1:], value, fold(key) == "tactics")}
         return {**node, key: changed(node.get(key, {} if len(path) > 1 else None), path[1:], value)}
     except KeyedError as error:
         raise KeyedError(f"{key}.{error.key}", error.problem) from None
@@ -106,8 +107,8 @@ def entries(node: Mapping[str, Any], key: str) -> list[Table]:
     return list(listed) if isinstance(listed, (list, tuple)) else [listed]
 
 
-def _changed_entries(entries: list[Table], path: Sequence[str], value: Any) -> list[Table]:
-    """One entry, by name or by number from 1, or else all of them."""
+def _changed_entries(entries: list[Table], path: Sequence[str], value: Any, is_tactics: bool) -> list[Table]:
+    """One entry, by name or by number from 1, or else all of them. A tactic can be left out by its name."""
     if not all(isinstance(entry, Mapping) for entry in entries):
         raise KeyedError(path[0], "cannot be set, since the entries are not all tables")
     labels = [str(entry.get(find("name", tuple(entry)) or find("kind", tuple(entry)) or "", "")) for entry in entries]
@@ -115,6 +116,8 @@ def _changed_entries(entries: list[Table], path: Sequence[str], value: Any) -> l
         raise KeyedError(
             path[0], "cannot be set, since the scenario has no such entries. Give a list of tables: [{ ... }]"
         )
+    if (value is None or value is False) and is_tactics and (name := find(".".join(path), filter(None, labels))):
+        return [entry for entry, label in zip(entries, labels, strict=True) if label != name]
     for cut in range(len(path) - 1, 0, -1):  # a name may hold dots
         typed = ".".join(path[:cut])
         chosen = (
@@ -129,16 +132,7 @@ def _changed_entries(entries: list[Table], path: Sequence[str], value: Any) -> l
                 changed(entry, _in_leg(entry, path[cut:]), value) if one else entry
                 for entry, one in zip(entries, chosen, strict=True)
             ]
-    if len(path) > 1 and fold(path[0]) not in (
-        "water",
-        "food",
-        "supplies",
-        "conditions",
-        "stores",
-        "knobs",
-        "next",
-        *LISTS,
-    ):
+    if len(path) > 1 and fold(path[0]) not in (*_TABLES, *LISTS):
         choices = [label or str(number) for number, label in enumerate(labels, 1)]
         raise KeyedError(path[0], f"no entry has this name or number. {hint(path[0], choices)}")
     return [changed(entry, _in_leg(entry, path), value) for entry in entries]

@@ -41,7 +41,7 @@ from survsim.scenario.provisions import (
 from survsim.scenario.route import STORES, Route
 from survsim.scenario.tables import FORMAT, MAX_CHARACTERS, Character, Store, Table, Top
 from survsim.scenario.tactic_scope import read_tactics
-from survsim.scenario.tactics import read_drafts
+from survsim.scenario.tactics import Draft, read_drafts
 from survsim.scenario.words import Words
 
 
@@ -162,7 +162,10 @@ def resolve(top: Top, rulesets: tuple[Rule, ...], swapped_out: Sequence[Rule], n
             )
         ),
     )
-    journey = replace(journey, tactics=read_tactics(drafts, top.knobs, journey))
+    if swapped_out and (stranded := [one for one in drafts if not _can_read(one, top.knobs, journey)]):
+        notes += Unused.of(f"by {' + '.join(setup.rulesets)}", (f'the tactic "{one.name}"' for one in stranded))
+        drafts = [one for one in drafts if one not in stranded]
+    journey = replace(journey, tactics=read_tactics(drafts, top.knobs, journey, checks_knobs=not swapped_out))
     check_asked(journey, route.climate.names)
     notes += idle_tactics(journey) if drafts else ()
     of_files = (
@@ -171,6 +174,15 @@ def resolve(top: Top, rulesets: tuple[Rule, ...], swapped_out: Sequence[Rule], n
         else ()
     )
     return replace(journey, notes=tuple(dict.fromkeys([*of_files, *notes])))
+
+
+def _can_read(draft: Draft, knobs: Mapping[str, Any], journey: Journey) -> bool:
+    """Its `when` may name what only rules that have been swapped out have."""
+    try:
+        read_tactics([draft], knobs, journey, checks_knobs=False)
+    except InputError:
+        return False
+    return True
 
 
 def _attached(rulesets: Sequence[Rule], words: Words) -> list[Event]:

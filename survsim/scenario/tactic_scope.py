@@ -19,7 +19,9 @@ from survsim.scenario.journey import RATIONED, Journey, Tactic
 from survsim.scenario.tactics import Draft
 
 
-def read_tactics(drafts: Sequence[Draft], knobs: Mapping[str, Any], journey: Journey) -> tuple[Tactic, ...]:
+def read_tactics(
+    drafts: Sequence[Draft], knobs: Mapping[str, Any], journey: Journey, checks_knobs: bool
+) -> tuple[Tactic, ...]:
     if not drafts and not knobs:
         return ()
     scope, of_party, elsewhere = _in_play(journey)
@@ -45,7 +47,7 @@ def read_tactics(drafts: Sequence[Draft], knobs: Mapping[str, Any], journey: Jou
             used |= party.knobs_used | characters.knobs_used
         when = when if only == ALWAYS else joined("and", [only, when])
         tactics.append(Tactic(draft.name, draft.of_party, when, draft.conditions, draft.rations, draft.table.turn_back))
-    _check_used(shared, used if drafts else set(shared))
+    _check_used(shared, used if drafts and checks_knobs else set(shared))
     return tuple(tactics)
 
 

@@ -82,7 +82,7 @@ class Actions:
         if may_lower and var.home == "character" and var.name in program.dies_at:
             harmed = program.slot("harmed", var.name)
             self.own.store(harmed, code.either(code.load(harmed), code.compare("<", after, before)), True)
-        if var.home in TRACK_HOMES and program.setting.logged:
+        if (var.home in TRACK_HOMES or var in program.told) and program.setting.logged:
             moved = code.compare("!=", after, before)
             self._tell("log", lambda new, old: Change("add", var.name, new - old), moved, after, before)
             self._tell("tracks", lambda new: (var.name, new), moved, after)

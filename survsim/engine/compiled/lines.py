@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from survsim.engine.core.arrays import Array
+from survsim.engine.core.arrays import Array, uniform
 from survsim.engine.core.polls import total
 from survsim.engine.play.rules import Rules
 from survsim.engine.record.diary import Act
@@ -30,8 +30,10 @@ def report(rules: Rules, label: str, members: range, results: Iterable[tuple[Any
     lines = []
     for what, columns in results:
         if isinstance(what, Count):
-            everyone = np.ones((1, 1), np.int8)
-            rules.recorder.count(what.name, total(columns[0], everyone, max(1, len(members)), np.int64))
+            (amounts,), size = columns, len(members)
+            if size > 1:
+                amounts = total(amounts, uniform(1, np.int8), size, np.int16 if amounts.itemsize == 1 else np.int64)
+            rules.recorder.count(what.name, amounts)
         elif isinstance(what, Line):
             shape = (max(1, len(members)), rules.crowd.width)
             lines.append((what, [np.broadcast_to(column, shape) for column in columns]))

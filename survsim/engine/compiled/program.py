@@ -243,6 +243,8 @@ class Program:
         shown = set(counters if self.alone else [*reported(script), *asked])
         self.counted = shown - reset - falls  # by what is added
         self.netted = set() if self.alone else shown - self.counted  # by how far it moves
+        decisive = names_used((script.each.levels, script.each.ends, script.party.levels, script.party.ends))
+        self.told = decisive.intersection(script.counters) - {Var("counter", "stage")}  # in a story
         self.kept = {var for var in counters if var in used or var not in self.counted}
         for var in targets(script, "add", "set"):
             if var.home in TRACK_HOMES:

@@ -4,7 +4,7 @@ from functools import reduce
 
 import numpy as np
 
-from survsim.engine.core.arrays import Array, lower, uniform
+from survsim.engine.core.arrays import Array, blended, lower, uniform
 from survsim.engine.core.state import NEVER
 from survsim.engine.journey.gauges import DISTANCES
 from survsim.engine.journey.route import Route
@@ -64,7 +64,7 @@ class Clocks:
                 with rules.only(acting):
                     self._play_moments(until, end)
                 return
-            elif self.state.now.size == 1 and np.count_nonzero(dues == now) >= IN_STEP * count:
+            elif self.state.now.max() <= now and np.count_nonzero(dues == now) >= IN_STEP * count:
                 rules.go_to(now)
             else:
                 rules.time, self.state.now = now, lower(dues, uniform(until))
@@ -74,6 +74,12 @@ class Clocks:
         if self._folding.plays_all and self._soonest(end) == until:
             return uniform(until)
         dues, leg_ends = self.dues(), self.route.dues()
+        # Those whose leg ends before the next roll move on first, so that the rest can stay in step.
+        is_in_step = leg_ends.size > 1 == self.state.now.size and not self.rules.crowd.keeps_step
+        if is_in_step and (early := leg_ends < min(int(dues.min()), until)).any():
+            self.state.now = blended(early.view(np.int8), leg_ends, self.state.now)
+            self._follow_route(end)
+            dues, leg_ends = self.dues(), self.route.dues()
         if leg_ends.size == 1 and leg_ends.item() >= end:  # a leg that ends with the stretch is left after its weather
             return dues
         return lower(dues, leg_ends + (NEVER - leg_ends) * (leg_ends >= end))

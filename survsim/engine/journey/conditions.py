@@ -53,7 +53,8 @@ class Conditions:
         state, rules = self.state, self.rules
         scene = self._by_leg(self.weather.scenes)
         is_plain = not (state.orders.any() or state.changes.any())
-        state.scene = narrowed(scene if is_plain else self._scene(scene, state.orders, state.changes))
+        scene = scene if is_plain else self._scene(scene, state.orders, state.changes)
+        state.scene = narrowed(scene * (state.scene != ARRIVED))
         rules.changes.add(SCENE)
         rules.see_day([SCENE], is_settled=False)
         if isinstance(logger := rules.logger, diary.Diary) and logger.own(rules.under_way())[0]:
@@ -78,7 +79,7 @@ class Conditions:
             rules.see_day([], was_settled)
 
     def _by_leg(self, table: Array) -> Array:
-        found: Array = table.take(self.state.leg * table.shape[1] + self.state.weather)
+        found: Array = table.take(self.state.leg * table.shape[1] + self.state.weather, mode="wrap")
         return found
 
     def _rolled(self, where: Array, memory: list[Array]) -> Array:
@@ -111,8 +112,6 @@ class Conditions:
         return self._changes(tuple(change for change in self._changes[changes] if change[0] != WEATHER.name))
 
     def _overlaid(self, scene: int, orders: int, changes: int) -> int:
-        if scene == ARRIVED:
-            return scene
         day = overlaid(self.plan.codes.scenes[scene], self.orders[orders])
         new = {}
         for name, (value, added) in self._changes[changes]:

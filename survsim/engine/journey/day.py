@@ -91,6 +91,7 @@ class Walk:
 
     def _take_stock(self) -> None:
         gauges = self.route.gauges
+        gauges.measure(for_tactics=True)
         if "days_left" in gauges.asked:
             gauges.show("days_left", self.rations.days_left())
         for store in (store for store in self.rations.issued if f"{store} a day" in gauges.asked):

@@ -12,6 +12,7 @@ from survsim.engine.journey.plan import Plan
 from survsim.engine.journey.travel import Travel
 from survsim.engine.play.rules import Rules
 from survsim.notation.time import DAY, HOUR
+from survsim.scenario.journey import gauges_in
 
 DISTANCES = ("distance_gone", "distance_left")
 
@@ -20,6 +21,8 @@ class Gauges:
     def __init__(self, plan: Plan, rules: Rules, travel: Travel | None) -> None:
         self.plan, self.rules, self.state, self.travel = plan, rules, rules.state, travel
         self.asked = plan.journey.gauges
+        journey = plan.journey
+        self._of_rules, self._of_tactics = (gauges_in(tuple(askers)) for askers in (journey.scripts, journey.tactics))
         self._judged = [name for name in sorted(self.asked - {"turned_back"}) if gauge(name, True) in plan.sensed]
 
     def show(self, name: str, column: Array) -> None:
@@ -28,11 +31,12 @@ class Gauges:
             self.plan.routines.hold(gauge(name, True), 0, most)
             self.state[gauge(name)] = narrowed(column)
 
-    def measure(self) -> None:
+    def measure(self, for_tactics: bool = False) -> None:
         """Those that move with the time."""
-        if "hour" in self.asked:
+        asked = self._of_tactics if for_tactics else self._of_rules
+        if "hour" in asked:
             self.show("hour", (self.state.now - (self.state.today - 1) * DAY) // HOUR)
-        if self.travel and not self.asked.isdisjoint(DISTANCES):
+        if self.travel and not asked.isdisjoint(DISTANCES):
             for name, column in zip(DISTANCES, self.travel.distances(), strict=True):
                 self.show(name, column)
 

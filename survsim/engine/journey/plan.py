@@ -128,7 +128,7 @@ class Plan(Setting):
     @cached_property
     def fills_on_entering(self) -> Array:
         """By leg."""
-        return np.array([*(leg.has_source and self.at_source is not None for leg in self.journey.legs), False])
+        return np.array([leg.has_source and self.at_source is not None for leg in self.journey.legs])
 
     @cached_property
     def first_columns(self) -> dict[Slot, Array]:
@@ -160,7 +160,9 @@ class Plan(Setting):
         """Of the columns that rule files share with the rest of the engine."""
         ranges = self.routines.ranges
         ranges |= {RUNG: (0, Rung.DEAD.value), JUDGED: (1, 1), NOW: (0, NEVER // 4), SCENE: (0, NEVER)}
-        ranges |= {OWED: (-(10**15), 10**15), Slot("sheet"): (0, int(self._sheets.max()))}
+        ranges |= {Slot("sheet"): (0, int(self._sheets.max()))}
+        has_delays = self.links.machines or self.journey.occasions  # which change it unseen
+        ranges[OWED] = (-(10**15), 10**15) if has_delays else (0, 10**6)
         ranges |= dict.fromkeys([TURNED, *map(gauge, self.stages_asked)], (0, 1))
         ranges |= {Slot("stores", name): (0, 2 * 10**6 * self.unit(name)) for name in self.kept}
         restocked = {name for occasion in self.journey.occasions for name, _ in occasion.restock}

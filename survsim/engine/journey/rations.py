@@ -155,7 +155,7 @@ class Rations:
             return 2 * (self.plan.codes.rations(ration) + 1) + (ration.how == "stretch")
 
         def of_leg(index: int) -> int:
-            return coded(legs[min(index, len(legs) - 1)].rations[name])
+            return coded(legs[index].rations[name])
 
         code = uniform(of_leg(leg.item())) if leg.size == 1 else Lookup(of_leg)(leg)
         for tactic, holds in self._tactics(name):

@@ -52,16 +52,15 @@ class Route:
 
     def finish(self, where: Array, outcome: str) -> None:
         """A rule says that these parties are there."""
-        state, was_settled = self.state, self.rules.day_is_settled
         if (where := both(where, self.rules.under_way())).any():
-            state.turned = narrowed(np.where(where, np.int8(outcome == "turned back"), state.turned))
-            state.leg = narrowed(np.where(where, np.int32(len(self.legs)), state.leg))
+            self.state.turned = narrowed(np.where(where, np.int8(outcome == "turned back"), self.state.turned))
             self._arrive(where)
-            self.conditions.set_scene()
-            self.rules.see_day([], was_settled)
 
     def _arrive(self, where: Array) -> None:
-        self.rules.recorder.arrived(self.rules.crowd.headcount(self.rules.crowd.alive()) * where)
+        rules = self.rules
+        rules.recorder.arrived(rules.crowd.headcount(rules.crowd.alive()) * where)
+        self.state.scene = narrowed(self.state.scene * ~where)
+        rules.see_arrival()
 
     def set_out(self) -> None:
         with self.state.frame():
@@ -75,30 +74,35 @@ class Route:
             state.locals["among"] = among
             while (leaving := both(self._leaving(), state.locals["among"])).any():
                 state[MOVING], has_moved = leaving, True
-                self._leave_leg()
+                if not self._leave_leg():
+                    break
                 self._begin_leg()
         return has_moved
 
     def _leaving(self) -> Array:
         if self.travel:
-            self.rules.changes.clear()
-            return self.travel.leaving()
+            changes, self.rules.changes = self.rules.changes, set()
+            return self.travel.leaving(changes)
         behind: Array = self.state.leg < bisect_right(self._starts, self.rules.time) - 1
         return behind
 
-    def _leave_leg(self) -> None:
+    def _leave_leg(self) -> bool:
+        """True if any have another to go on to."""
         state, rules = self.state, self.rules
         for occasion in self._by_chance:  # which a party meets at least once, even if no dawn finds it there
             happen(rules, occasion, both(both(state[MOVING], ~state.had_dawn), state.leg == occasion.leg))
         if not self.travel:
-            state.leg = state.leg + both(state[MOVING], state.leg < len(self.legs))
+            state.leg = state.leg + state[MOVING]
         else:
+            if (arriving := both(both(state[MOVING], rules.under_way()), self.travel.ending())).any():
+                self._arrive(arriving)
             state[MOVING] = both(state[MOVING], rules.under_way())
+            if not state[MOVING].any():
+                return False
             self.travel.enter_next_leg(state[MOVING])
             state.had_dawn = narrowed(both(state.had_dawn, ~state[MOVING]))
-            if (arriving := both(state[MOVING], state.leg == len(self.legs))).any():
-                self._arrive(arriving)
         self.conditions.set_scene()
+        return True
 
     def _begin_leg(self) -> None:
         state, rules = self.state, self.rules

@@ -7,6 +7,7 @@ while the speed does not.
 """
 
 import math
+from collections.abc import Set
 from fractions import Fraction
 from typing import Any
 
@@ -27,7 +28,6 @@ from survsim.scenario.provisions import MAX_PACE
 
 TOPICS = frozenset({DEATH, RUNG, OWED, TURNED, Slot("tracks", "slowed"), Slot("tracks", "halted")})
 FINEST = 5040  # parts of the usual pace
-_NONE = uniform(0, np.int64)
 
 
 class Travel:
@@ -38,52 +38,56 @@ class Travel:
         shares = {_share(pace, leg) for pace in paces for leg in self._legs if leg.by_distance}
         exact = math.lcm(*(share.denominator for share in shares))
         self._usual = 2 * (exact if exact < FINEST else FINEST)
-        self._type = fitting(0, math.ceil(self._usual * max([Fraction(1), *shares])))
+        fastest = math.ceil(self._usual * max([Fraction(1), *shares]))
+        self._type = fitting(0, fastest)
         self._paces = Lookup(self._pace) if paces != {None} else None
-        self.topics = TOPICS | {SCENE} if self._paces else TOPICS
-        self._lengths = np.array([*(self._usual * leg.seconds for leg in self._legs), 0], np.int64)
-        self._on_road = np.array([*(leg.by_distance for leg in self._legs), False])
+        self._speed_topics = TOPICS - {OWED, TURNED} | ({SCENE} if self._paces else set())
+        self.topics = TOPICS | self._speed_topics
+        self._usual_goal = 2 * self._usual * journey.usual_seconds + fastest * journey.end  # at most, with no time lost
+        self._lengths = np.array([self._usual * leg.seconds for leg in self._legs], _whole(self._usual_goal))
+        self._on_road = np.array([leg.by_distance for leg in self._legs])
         self._miles = np.array([0, *(float(leg.miles * MILE) for leg in self._legs)])
-        self._rates = np.array([*(float(leg.pace * MILE / DAY / self._usual) for leg in self._legs), 0])
+        self._rates = np.array([float(leg.pace * MILE / DAY / self._usual) for leg in self._legs])
         self._minds_place = journey.can_turn_back or any("distance" in name for name in journey.gauges)
         self._waypoints = self._find_waypoints()
+        self._has_new_leg = True
         self.state.goal = self._lengths[None, :1].copy()
-        self.state.nearest = self.state.goal.copy() if self._minds_place else _NONE
+        self.state.nearest = self.state.goal * self._minds_place
 
     def dues(self) -> Array:
         """When each party's leg ends or it passes a waypoint, if it keeps its speed."""
         state, goal = self.state, self.state.goal
         if self._waypoints.size:
-            stretch = (2 * state.leg + state.turned) * (self._lengths.max() + 1)
-            goal = goal - (
-                self._waypoints.take(self._waypoints.searchsorted(stretch + state.nearest.clip(1)) - 1) - stretch
-            )
+            stretch = (2 * state.leg + state.turned) * np.int64(self._lengths.max() + 1)
+            behind = self._waypoints.searchsorted(stretch + state.nearest.clip(1)) - 1
+            goal = goal - (self._waypoints.take(behind) - stretch)
         speed = state.speed * self.rules.under_way()
-        with np.errstate(divide="ignore", invalid="ignore"):
-            dues: Array = np.ceil(np.fmin(abs(goal / speed), NEVER)).astype(np.int32)
-        return dues
+        is_still = speed == 0
+        seconds = goal / (speed + is_still)
+        dues: Array = np.ceil(seconds, out=seconds).clip(0, NEVER, out=seconds).astype(np.int32)
+        return dues | is_still * np.int32(NEVER)
 
-    def leaving(self) -> Array:
+    def leaving(self, changes: Set[Slot]) -> Array:
         """Apply time lost or gained and any change of speed, and return the parties whose leg is done."""
         state, on_road = self.state, self._on_road.take(self.state.leg)
-        left = self._left()
-        if state.owed.any():  # it waits for a leg with a distance, and a gain carries on past the leg's end
-            left = left + self._usual * state.owed * on_road
-            state.owed = narrowed(state.owed * ~on_road + lower(left, _NONE) // self._usual)
-            left = higher(left, _NONE)
-        usual = self._type.type(self._usual)
-        state.speed = narrowed(usual - (usual - self._speed()) * on_road.view(np.int8))
+        left = self._with_owed(self._left(), on_road)
+        if self._has_new_leg or not self._speed_topics.isdisjoint(changes):
+            usual, self._has_new_leg = self._type.type(self._usual), False
+            state.speed = narrowed(usual - (usual - self._speed()) * on_road.view(np.int8))
         self._set_left(left)
         done = both(left == 0, self.rules.under_way())
         if isinstance(diary := self.rules.logger, Diary) and diary.own(both(self.rules.under_way(), ~done))[0]:
             diary.write(Pace(Fraction(diary.own(state.speed)[0], self._usual)))
         return done
 
+    def ending(self) -> Array:
+        """The parties that have no leg after this one, on their way."""
+        ending: Array = self.state.leg == (len(self._legs) - 1) * (self.state.turned == 0).astype(np.int16)
+        return ending
+
     def enter_next_leg(self, leaving: Array) -> None:
-        """Those who are home are past the last leg, like those who have arrived."""
-        state = self.state
-        leg = state.leg + leaving * (1 - 2 * state.turned)
-        state.leg = narrowed(leg + (len(self._legs) + 1) * (leg < 0).astype(np.int32))
+        state, self._has_new_leg = self.state, True
+        state.leg = narrowed(state.leg + leaving * (1 - 2 * state.turned))
         state.goal = state.goal + self._lengths.take(state.leg) * leaving
         if self._minds_place:
             state.nearest = state.nearest + self._lengths.take(state.leg) * leaving
@@ -93,8 +97,9 @@ class Travel:
         state = self.state
         if not (where := both(both(where, state.turned == 0), self.rules.under_way())).any():
             return
-        left = self._left()
-        where = both(where, (state.leg < len(self._legs) - 1) | (left > 0) | (state.owed > 0))
+        left = self._with_owed(self._left(), both(where, self._on_road.take(state.leg)))
+        where = both(where, ~both(self.ending(), left == 0))
+        state.owed = state.owed * ~both(where, left == 0)  # it turns where the leg ends
         further = (self._lengths.take(state.leg) - 2 * state.nearest) * where
         state.nearest, state.turned = state.nearest + further, narrowed(state.turned + where.view(np.int8))
         self._set_left(left + further)
@@ -106,33 +111,46 @@ class Travel:
         """From the start, and to where each party is heading."""
         state = self.state
         self._left()
-        along = np.where(state.turned, state.nearest, self._lengths.take(state.leg) - state.nearest)
-        on_leg = np.minimum(along * self._rates.take(state.leg), self._miles.take(state.leg + 1, mode="wrap"))
-        gone = self._miles.cumsum().take(state.leg) + on_leg
-        left = np.where(state.turned, gone, self._miles.sum() - gone)
-        return np.rint(gone).astype(np.int64), np.rint(left).astype(np.int64)
+        along = state.nearest + (self._lengths.take(state.leg) - 2 * state.nearest) * (state.turned == 0)
+        on_leg = (along * self._rates.take(state.leg)).clip(0, self._miles.take(state.leg + 1))
+        whole = round(self._miles.sum())
+        gone = np.rint(on_leg + self._miles.cumsum().take(state.leg)).astype(_whole(2 * whole))
+        return gone, gone + (whole - 2 * gone) * (state.turned == 0)
 
     def days_left(self) -> Array:
         """At the usual pace, today included."""
-        state, behind = self.state, self._lengths.cumsum() - self._lengths
-        beyond = np.stack([self._lengths.sum() - behind - self._lengths, behind], axis=1).take(
-            2 * state.leg + state.turned
-        )
-        left = state.goal - state.now * state.speed.astype(np.int64) + self._usual * state.owed + beyond
-        return narrowed(higher(-(-left // (self._usual * DAY)), uniform(1, np.int64)))
+        state, behind = self.state, self._lengths.cumsum(dtype=self._lengths.dtype) - self._lengths
+        ahead = self._lengths.sum(dtype=behind.dtype) - behind - self._lengths
+        left = state.goal - self._covered() + ahead.take(state.leg)
+        left = left + (behind - ahead).take(state.leg) * state.turned + np.int64(self._usual) * state.owed
+        return narrowed((-(-left // (self._usual * DAY))).clip(1))
 
-    def _left(self) -> Array:
+    def _with_owed(self, left: Array, among: Array) -> Array:
+        """Time lost or gained waits for a leg with a distance, and a gain carries on past the leg's end."""
         state = self.state
-        left = higher(state.goal - state.now * state.speed.astype(np.int64), _NONE)
-        if self._minds_place:
-            state.nearest = narrowed(lower(state.nearest, left))
+        if state.owed.any():
+            most = int(left.max()) + self._usual * max(int(state.owed.max()), -int(state.owed.min()))
+            left = left + (state.owed * among).astype(_whole(most + self._usual_goal)) * self._usual
+            state.owed = uniform(0, np.int8) if among.all() else narrowed(state.owed * ~among)
+            if left.min() < 0:
+                state.owed, left = state.owed + left.clip(None, 0) // self._usual, left.clip(0)
+            self._note(left)
         return left
 
-    def _set_left(self, left: Array) -> None:
-        state = self.state
-        state.goal = narrowed(left + state.now * state.speed.astype(np.int64))
+    def _covered(self) -> Array:
+        covered: Array = self.state.now * self.state.speed.astype(self._lengths.dtype)
+        return covered
+
+    def _left(self) -> Array:
+        self._note(left := higher(self.state.goal - self._covered(), uniform(0, self.state.goal.dtype)))
+        return left
+
+    def _note(self, left: Array) -> None:
         if self._minds_place:
-            state.nearest = narrowed(lower(state.nearest, left))
+            self.state.nearest = narrowed(lower(self.state.nearest, left))
+
+    def _set_left(self, left: Array) -> None:
+        self.state.goal = narrowed(left + self._covered())
 
     def _speed(self) -> Array:
         crowd, state, halt_when = self.crowd, self.state, self.rules.setting.journey.halt_when
@@ -150,7 +168,7 @@ class Travel:
 
     def _pace(self, leg: int, scene: int) -> int:
         """Half the speed."""
-        if scene == ARRIVED or leg == len(self._legs) or not self._legs[leg].by_distance:
+        if scene == ARRIVED or not self._legs[leg].by_distance:
             return 0
         return math.ceil(_share(dict(self.rules.setting.codes.scenes[scene])[PACE], self._legs[leg]) * self._usual / 2)
 
@@ -168,11 +186,15 @@ class Travel:
                 place = starts[-1] - distance if asked.value.name == "distance_left" and not turned else distance
                 for leg in (leg for leg in range(len(self._legs)) if self._rates[leg]):
                     along = (place - starts[leg]) / self._rates[leg]
-                    left = math.floor(round(along if turned else self._lengths[leg] - along, 6))
+                    left = math.floor(round(along if turned else int(self._lengths[leg]) - along, 6))
                     near = (one for one in (left, left - self._usual) if 0 < one < self._lengths[leg])
                     found |= {(2 * leg + turned) * stride + one for one in near}
-        ends = (stretch * stride for stretch in range(2 * len(self._lengths)))
+        ends = (stretch * stride for stretch in range(2 * len(self._legs)))
         return np.array(sorted({*found, *ends}) if found else [], np.int64)
+
+
+def _whole(most: int) -> np.dtype[Any]:
+    return np.promote_types(np.int32, fitting(0, most))
 
 
 def _share(pace: Any, leg: Leg) -> Fraction:

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from survsim.engine.core.codes import ARRIVED, Codes
+from survsim.engine.core.codes import Codes
 from survsim.engine.core.lookup import Numbered
 from survsim.engine.core.odds import Odds
 from survsim.errors import InputError
@@ -18,7 +18,7 @@ Memory = tuple[str, int] | None  # a spell's key, and how many days it has laste
 
 
 class Weather:
-    """A party's `weather` numbers what the roll comes to on every leg. The last leg is for those who have arrived."""
+    """A party's `weather` numbers what the roll comes to on every leg."""
 
     def __init__(self, legs: Sequence[Leg], codes: Codes, brought: Iterable[str]) -> None:
         """`brought` are the spells that a rule can begin."""
@@ -32,10 +32,7 @@ class Weather:
             self._rows.append(self._row([self._days(*climate, memory) for climate in climates.values], rolls))
             if len(rolls) * len(legs) > MAX_CELLS:
                 raise InputError("the weather has too many ways to go. Give the legs fewer tables of their own.")
-        by_climate = np.array(rolls.values, np.int32).transpose(2, 1, 0)
-        self.scenes, self.next = (
-            np.vstack([one[of_leg], np.full(len(rolls), ARRIVED, np.int32)]) for one in by_climate
-        )
+        self.scenes, self.next = np.array(rolls.values, np.int32).transpose(2, 1, 0)[:, of_leg].copy()
         self.is_rolled, self.remembers = len(rolls) > 1, len(self.memories) > 1
         self.odds = Odds(lambda memory=0: self._rows[memory], self.remembers)
 

@@ -61,6 +61,9 @@ class Player(ABC):
     def see_day(self, topics: Collection[Slot], is_settled: bool) -> None:  # noqa: B027
         """The weather, the leg or the ration has changed. It is settled once they all have."""
 
+    def see_arrival(self) -> None:  # noqa: B027
+        """Some parties are there."""
+
     def changed_by_file(self, topics: Collection[Slot]) -> None:  # noqa: B027
         """Told, besides, of what a rule file changes while the day is not settled."""
 

@@ -9,7 +9,7 @@ import numpy as np
 from survsim.engine.core.arrays import Array, both, higher, narrowed, uniform
 from survsim.engine.core.crowd import Crowd, Stream
 from survsim.engine.core.setting import Setting
-from survsim.engine.core.state import DEATH, NEVER, OWED, SCENE, Slot
+from survsim.engine.core.state import DEATH, NEVER, OWED, RUNG, SCENE, Slot
 from survsim.engine.play.leader import Leader
 from survsim.engine.play.player import Player
 from survsim.engine.record.diary import Logger
@@ -85,6 +85,11 @@ class Rules:
         for player in self.players:
             player.see_day(topics, is_settled)
 
+    def see_arrival(self) -> None:
+        self._under_way = None
+        for player in self.players:
+            player.see_arrival()
+
     def is_heard(self, event: Event) -> bool:
         is_delay = isinstance(event, Delay) and self.setting.by_distance
         return is_delay or any(isinstance(event, player.events) for player in self.players)
@@ -146,6 +151,7 @@ class Rules:
 
     def regrouped(self) -> None:
         self._under_way = self._earliest = None
+        self.changes.add(RUNG)  # which may have been seen for only some
         for player in self.players:
             player.regrouped()
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from survsim.engine.core.arrays import Array, uniform
+from survsim.engine.core.arrays import Array, rare, uniform
 from survsim.engine.core.codes import unit
 from survsim.engine.core.crowd import Crowd
 from survsim.engine.core.setting import Setting
@@ -119,7 +119,7 @@ class Recorder:
             self._tally[*key, now.item()] += self.crowd.total(of) * times  # type: ignore[assignment]
             return
         amounts = np.broadcast_to(of, now.shape)[0]
-        parties = amounts.nonzero()[0]
+        parties = rare(amounts != 0)
         moments, which = np.unique(now.take(parties), return_inverse=True)
         # In two halves, whose sums a float holds exactly.
         halves = [np.bincount(which, half).tolist() for half in np.divmod(amounts[parties].astype(np.int64), 2**30)]

@@ -132,7 +132,7 @@ class Sample(Crowd):
         return np.bincount(keys) if self.width == self._parties else np.bincount(keys) * self._parties
 
     def total(self, column: Array) -> int:
-        if column.dtype == bool:
+        if column.dtype == bool or (column.itemsize == 1 and column.view(np.uint8).max() <= 1):
             summed = int(np.count_nonzero(column))
         elif column.itemsize == 4 and max(int(column.max()), -int(column.min())) * column.size < 2**31:
             summed = int(column.sum(dtype=np.int32))  # several times as quick as a sum in a wider type

@@ -9,7 +9,7 @@ import numpy as np
 from survsim.engine.core.arrays import Array, higher, lower, narrowed, uniform
 from survsim.engine.core.crowd import EVERYONE
 from survsim.engine.core.polls import lowest
-from survsim.engine.core.state import DEATH, NEVER, RUNG, Slot
+from survsim.engine.core.state import DEATH, NEVER, RUNG, SCENE, Slot
 from survsim.engine.play.blame import blaming
 from survsim.engine.play.player import Player
 from survsim.engine.play.rules import Rules
@@ -53,6 +53,9 @@ class Machine(Player):
 
     def see_day(self, topics: Collection[Slot], is_settled: bool) -> None:
         self.changed(topics, None)
+
+    def see_arrival(self) -> None:
+        self.changed([SCENE], None)
 
     def restage(self) -> None:
         if "stage" in self.wiring.hooks:

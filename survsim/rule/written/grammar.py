@@ -140,14 +140,16 @@ def _in_full(text: str, names: Mapping[str, Any]) -> str:
         word = r"(?!(?:and|or|if|then|else|not)\b)[^\W\d][\w-]*"
         text = re.sub(rf"\b({name} ?(?:is not|is|[!=]?=) ?)({word}(?: {word})+)", r'\1"\2"', text)
     text = re.sub(r"\b(high|low)est of ([0-9]*d[0-9]+)\b", lambda at: f"{at[2]}k{at[1][0]}1", text)
-    text = (
-        re.sub(r"(?<=[0-9)]) ?x ?(?=[0-9(])", " * ", text)
-        if "x" not in names and re.search(r"\b[0-9]*d[0-9]+ ?x", text)
-        else text
-    )
+    text = re.sub(r"\b([0-9]*d[0-9]+) ?x ?(?=[0-9(])", r"\1 * ", text)
     if "draw" not in names:
         text = re.sub(r"\bdraw (?!from )", "draw from ", text)
-    for word, test in {"anyone": "> 0", "someone": "> 0", "everyone": "= living", "nobody": "= 0", "no one": "= 0"}.items():
+    for word, test in {
+        "anyone": "> 0",
+        "someone": "> 0",
+        "everyone": "= living",
+        "nobody": "= 0",
+        "no one": "= 0",
+    }.items():
         if word not in names:
             text = re.sub(rf"\b{word} is not (\w+)", rf"(living - total \1 {test})", text)
             text = re.sub(rf"\b{word} is (\w+)", rf"(total \1 {test})", text)
