@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from survsim.errors import InputError
 from survsim.notation import quantities
-from survsim.notation.own_units import own_unit
+from survsim.notation.own_units import in_force, own_unit, using
 from survsim.notation.text import parse_number, show_number, tidy
 from survsim.notation.time import DAY, HOUR, MINUTE, parse_duration
 from survsim.scenario.overrides import parse_value
@@ -95,7 +95,13 @@ def span(low: object, high: object, step: object = None, fine: bool = False) -> 
     stride = by[0].number if by else Fraction(1, parts)
     signed = stride if stop.number >= start.number else -stride
     size = int((stop.number - start.number) / signed) + 1
-    return Span(size, lambda index: stop.at(start.number + index * signed), signed > 0)
+    units = in_force()
+
+    def value(index: int) -> Any:
+        with using(units):
+            return stop.at(start.number + index * signed)
+
+    return Span(size, value, signed > 0)
 
 
 def _in_one_unit(typed: list[Any]) -> list[Figure]:

@@ -87,7 +87,7 @@ class Scenario:
             # A rule's file is read in before its knobs are turned, and a rule of one's own once it is all there.
             for path, value in sorted(_each_once(changes), key=lambda change: not _names_a_file(change[0])):
                 before, data = data, changed(data, path, value)
-                if value is None:
+                if value is None and not (len(path) == 2 and find(path[0], ["tactics"]) and data != before):
                     check_known(path, [*self.rules.values(), *self._swapped_out])
                 if _names_a_file(path) or (len(path) < 3 and letters(path[0]) == "rules"):
                     with at_key("rules"):

@@ -131,7 +131,7 @@ def black_hack(rng):
                 hp[who] = d(4)
                 drink(who)
 
-        if not turned_back and (torch < 4 or len(living) < 3):
+        if not turned_back and turn < 12 and (torch < 4 or len(living) < 3):
             turned_back, last_turn = True, 2 * turn
     return {"alive": len(living) / 3, "arrived": bool(living) and not turned_back, "Monster": monsters}
 

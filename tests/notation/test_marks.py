@@ -203,7 +203,7 @@ def test_own_units_in_rule_files_results_and_flags(tmp_path, capsys):
     (tmp_path / "cold.toml").write_text('every = "1 watch"\nroll = "1 in 2"\nsuccess = "die"\n')
     (trip := tmp_path / "trip.toml").write_text('duration = "1 day"\nunits.watch = "4 hours"\n[rules.cold]\n')
     assert survsim.solve(trip).survival(at="2 watches").alive.item() == pytest.approx(0.25)
-    main(["run", str(trip), "--exact", "--set", "duration=3 watches", "--at", "2 watches", "--json"])
+    main(["run", str(trip), "--exact", "--set", "duration=3 watches", "--at", "2 watches", "--format", "json"])
     assert '"alive": 0.25' in capsys.readouterr().out
 
 

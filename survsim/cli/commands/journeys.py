@@ -184,9 +184,8 @@ def _facts(result: "Result") -> Iterator[str]:
         yield f"{median.capitalize()}."
     if summary["causes"]:
         yield f"Deaths: {', '.join(f'{cause} {percent(share)}' for cause, share in summary['causes'].items())}."
-    if journey.can_arrive:
-        when = f", half within {duration(day, journey)}" if (day := milestones["median_arrival_day"]) else ""
-        yield f"{percent(milestones['arrived'])} of parties arrive{when}."
+    if journey.can_arrive and (day := milestones["median_arrival_day"]):
+        yield f"{percent(milestones['arrived'])} of parties arrive, half within {duration(day, journey)}."
     for name, store in milestones["stores"].items():
         day = store["median_dry_day"]
         when = f", in half within {duration(day, journey)}" if day else ""

@@ -1,48 +1,34 @@
 """Each party's conditions: the leg's and the weather's, then what tactics have set, then what rules have changed."""
 
-from fractions import Fraction
-from functools import partial
-from typing import Any
-
 import numpy as np
 
 from survsim.engine.core.arrays import Array, blended, both, narrowed, uniform
-from survsim.engine.core.codes import ARRIVED, signed, unsigned
+from survsim.engine.core.codes import ARRIVED, signed
 from survsim.engine.core.crowd import EVERYONE
-from survsim.engine.core.lookup import Lookup, Numbered
 from survsim.engine.core.state import SCENE
 from survsim.engine.journey.plan import Plan
 from survsim.engine.play.rules import Rules
 from survsim.engine.record import diary
-from survsim.errors import InputError
-from survsim.notation.names import letters
 from survsim.notation.time import DAY
-from survsim.rule.views import ENDLESS
 from survsim.rule.written.names import WEATHER
-from survsim.rule.written.nodes import TRUTH
 from survsim.rule.written.script import Action
-from survsim.scenario.journey import Items, overlaid
 
-Changes = tuple[tuple[str, tuple[Any, Fraction]], ...]  # by condition: what it is set to or None, and what is added
 NONE = uniform(0)
 
 
 class Conditions:
     def __init__(self, plan: Plan, rules: Rules) -> None:
         self.plan, self.weather, self.rules, self.state = plan, plan.weather, rules, rules.state
-        self.orders: Numbered[Items] = Numbered(())
-        self._changes: Numbered[Changes] = Numbered(())
-        self._scene, self._brought, self._settled = Lookup(self._overlaid), Lookup(self._spell), Lookup(self._lasting)
-        self._changed: dict[Action, Lookup] = {}
+        self.scenes = plan.scenes
 
     def begin_day(self) -> None:
         """Yesterday's tactics and changes lapse, and the weather is rolled."""
         state, weather = self.state, self.weather
         due, state.orders, state.changes_due = state.changes_due, NONE, NONE
-        state.changes = self._settled(due)
+        state.changes = self.scenes.settled(due)
         if weather.is_rolled:
             memory = self._by_leg(weather.next) if weather.remembers and self.rules.has_set_out else NONE
-            brought = self._brought(due)
+            brought = self.scenes.brought(due)
             state.weather, state.scene = memory * (brought == 0) + brought, state.scene.clip(0, 1)
             self.rules.crowd.forget()
             state.weather = self._rolled(EVERYONE, [state.weather] * weather.remembers)
@@ -53,7 +39,7 @@ class Conditions:
         state, rules = self.state, self.rules
         scene = self._by_leg(self.weather.scenes)
         is_plain = not (state.orders.any() or state.changes.any())
-        scene = scene if is_plain else self._scene(scene, state.orders, state.changes)
+        scene = scene if is_plain else self.scenes.scene(scene, state.orders, state.changes)
         state.scene = narrowed(scene * (state.scene != ARRIVED))
         rules.changes.add(SCENE)
         rules.see_day([SCENE], is_settled=False)
@@ -63,15 +49,15 @@ class Conditions:
     def change(self, where: Array, action: Action, top: Array, bottom: Array) -> None:
         """A roll at dawn belongs to the day just ended, so what it changes is the day that begins."""
         state, rules = self.state, self.rules
-        lookup = self._changed.setdefault(action, Lookup(partial(self._after, action)))
+        lookup = self.scenes.changed_by(action)
         amount = signed(top.astype(np.int64) * where), bottom * where
         is_due = state.now == state.today * DAY
         state.changes_due = narrowed(lookup(state.changes_due, both(where, is_due), *amount))
         if (today := both(where, ~is_due)).any():
             changes = lookup(state.changes, today, *amount)
-            state.changes = narrowed(self._settled(changes))
+            state.changes = narrowed(self.scenes.settled(changes))
             if action.target == WEATHER:
-                held = [self._brought(changes)]
+                held = [self.scenes.brought(changes)]
                 rolled = self._rolled(held[0] > 0, held)
                 state.weather = blended((held[0] > 0).view(np.int8), rolled, state.weather.astype(np.int32))
             was_settled = rules.day_is_settled
@@ -85,37 +71,3 @@ class Conditions:
     def _rolled(self, where: Array, memory: list[Array]) -> Array:
         dice = self.rules.crowd.dice(self.rules.stream("weather"), range(0), memory)
         return dice.roll(0, self.weather.odds, where, *memory)
-
-    def _after(self, action: Action, number: int, is_on: int, top: int, bottom: int) -> int:
-        if not is_on:
-            return number
-        if not bottom:
-            raise InputError(ENDLESS)
-        changes, name, amount = dict(self._changes[number]), action.target.name, Fraction(unsigned(top), bottom)
-        if action.verb == "add day":
-            value, added = changes.get(name, (None, 0))
-            changes[name] = value, added + amount
-        else:
-            value = (
-                action.words[int(amount)] if action.words else bool(amount) if action.amount.kind == TRUTH else amount
-            )
-            changes[name] = value, Fraction(0)
-        return self._changes(tuple(sorted(changes.items())))
-
-    def _spell(self, changes: int) -> int:
-        """The memory of a spell that begins today, or else 0."""
-        name, _ = dict(self._changes[changes]).get(WEATHER.name, ("", 0))
-        return self.weather.memories.ids.get((letters(name), 0), 0)
-
-    def _lasting(self, changes: int) -> int:
-        """A change of weather is kept as the weather."""
-        return self._changes(tuple(change for change in self._changes[changes] if change[0] != WEATHER.name))
-
-    def _overlaid(self, scene: int, orders: int, changes: int) -> int:
-        day = overlaid(self.plan.codes.scenes[scene], self.orders[orders])
-        new = {}
-        for name, (value, added) in self._changes[changes]:
-            usual = dict(day)[name]
-            new[name] = (usual if value is None else value) + added if added else usual if value is None else value
-            new[name] = int(new[name]) if type(usual) is int else new[name]
-        return self.plan.codes.scenes(overlaid(day, tuple(new.items())))

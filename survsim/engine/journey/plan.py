@@ -16,6 +16,7 @@ from survsim.engine.core.lookup import Lookup
 from survsim.engine.core.setting import Setting
 from survsim.engine.core.state import JUDGED, NEVER, NOW, OWED, RUNG, SCENE, TODAY, TURNED, Slot, gauge
 from survsim.engine.journey import travel
+from survsim.engine.journey.scenes import Scenes
 from survsim.engine.journey.weather import Weather
 from survsim.engine.play.blame import blaming
 from survsim.engine.play.order import Order
@@ -53,6 +54,7 @@ class Plan(Setting):
         by_rules = day_changes(self.links.scripts)
         brought = {letters(word) for action in by_rules if action.target == WEATHER for word in action.words}
         self.weather = Weather(journey.legs, self.codes, sorted(brought))
+        self.scenes = Scenes(self.codes, self.weather, journey.tactics)
         self.changes_days = bool(by_rules) or any(tactic.conditions for tactic in journey.tactics)
         self._sheets = self.by_member([self.codes.sheets(group.sheet) for group in journey.groups])
         self.stages_asked = sorted(var for var in names_used(journey.tactics) if var.home == "stage")

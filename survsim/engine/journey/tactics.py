@@ -1,17 +1,14 @@
 """Each dawn's tactics: which hold, and what they set."""
 
-from typing import Any
-
 import numpy as np
 
 from survsim.engine.core.arrays import Array, both, narrowed, uniform
-from survsim.engine.core.lookup import Lookup
 from survsim.engine.core.state import gauge
 from survsim.engine.journey.plan import Plan
 from survsim.engine.journey.route import Route
 from survsim.engine.play.rules import Rules
 from survsim.engine.record.diary import Decided, Diary
-from survsim.scenario.journey import PACE, Tactic
+from survsim.scenario.journey import Tactic
 
 NOBODY = uniform(0, np.int8)
 
@@ -27,7 +24,6 @@ class Tactics:
     def __init__(self, plan: Plan, rules: Rules, route: Route) -> None:
         self.plan, self.rules, self.route, self.state = plan, rules, route, rules.state
         self.all = plan.journey.tactics
-        self._orders = Lookup(self._ordered)
 
     def decide(self) -> None:
         state, chosen = self.state, uniform(0)
@@ -42,7 +38,7 @@ class Tactics:
             if tactic.turns_back:
                 self.route.turn_back(holds)
         if chosen.any():
-            state.orders = narrowed(self._orders(chosen))
+            state.orders = narrowed(self.plan.scenes.orders(chosen))
             self.route.conditions.set_scene()
 
     def _holding(self) -> list[Array]:
@@ -61,11 +57,3 @@ class Tactics:
         rules.recorder.count(days_of(tactic), holds if tactic.of_party else rules.crowd.headcount(holds))
         if isinstance(diary := rules.logger, Diary) and any(whom := diary.own(holds)):
             diary.write(Decided(tactic.name, None if tactic.of_party else np.flatnonzero(whom).tolist()))
-
-    def _ordered(self, chosen: int) -> int:
-        """One that rests stays where it is, whatever pace an earlier one set."""
-        orders: dict[str, Any] = {}
-        for own in (dict(tactic.conditions) for number, tactic in enumerate(self.all) if chosen >> number & 1):
-            implied = ("activity", PACE) if own.get("rest") else ()
-            orders = {key: value for key, value in orders.items() if key not in implied} | own
-        return self.route.conditions.orders(tuple(sorted(orders.items())))

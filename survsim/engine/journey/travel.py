@@ -9,6 +9,7 @@ while the speed does not.
 import math
 from collections.abc import Set
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from survsim.engine.core.arrays import Array, both, fitting, higher, lower, narr
 from survsim.engine.core.codes import ARRIVED, MILE
 from survsim.engine.core.lookup import Lookup
 from survsim.engine.core.polls import anyone
+from survsim.engine.core.setting import Setting
 from survsim.engine.core.state import DEATH, NEVER, OWED, RUNG, SCENE, TURNED, Slot
 from survsim.engine.play.rules import Rules
 from survsim.engine.record.diary import Decided, Diary, Pace
@@ -40,7 +42,7 @@ class Travel:
         self._usual = 2 * (exact if exact < FINEST else FINEST)
         fastest = math.ceil(self._usual * max([Fraction(1), *shares]))
         self._type = fitting(0, fastest)
-        self._paces = Lookup(self._pace) if paces != {None} else None
+        self._paces = Lookup(partial(_half_speed, rules.setting, self._usual)) if paces != {None} else None
         self._speed_topics = TOPICS - {OWED, TURNED} | ({SCENE} if self._paces else set())
         self.topics = TOPICS | self._speed_topics
         self._usual_goal = 2 * self._usual * journey.usual_seconds + fastest * journey.end  # at most, with no time lost
@@ -65,7 +67,8 @@ class Travel:
         is_still = speed == 0
         seconds = goal / (speed + is_still)
         dues: Array = np.ceil(seconds, out=seconds).clip(0, NEVER, out=seconds).astype(np.int32)
-        return dues | is_still * np.int32(NEVER)
+        dues = dues | is_still * np.int32(NEVER)
+        return dues
 
     def leaving(self, changes: Set[Slot]) -> Array:
         """Apply time lost or gained and any change of speed, and return the parties whose leg is done."""
@@ -166,12 +169,6 @@ class Travel:
         speed: Array = goes * (2 - anyone(both(slowed > 0, crowd.alive()))) * half
         return speed
 
-    def _pace(self, leg: int, scene: int) -> int:
-        """Half the speed."""
-        if scene == ARRIVED or not self._legs[leg].by_distance:
-            return 0
-        return math.ceil(_share(dict(self.rules.setting.codes.scenes[scene])[PACE], self._legs[leg]) * self._usual / 2)
-
     def _find_waypoints(self) -> Array:
         """Where a judged condition on the distance may change, as what is left of a leg, after its leg and its way."""
         starts, stride, found = self._miles.cumsum(), int(self._lengths.max()) + 1, set()
@@ -191,6 +188,12 @@ class Travel:
                     found |= {(2 * leg + turned) * stride + one for one in near}
         ends = (stretch * stride for stretch in range(2 * len(self._legs)))
         return np.array(sorted({*found, *ends}) if found else [], np.int64)
+
+
+def _half_speed(setting: Setting, usual: int, leg: int, scene: int) -> int:
+    if scene == ARRIVED or not setting.journey.legs[leg].by_distance:
+        return 0
+    return math.ceil(_share(dict(setting.codes.scenes[scene])[PACE], setting.journey.legs[leg]) * usual / 2)
 
 
 def _whole(most: int) -> np.dtype[Any]:
