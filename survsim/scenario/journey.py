@@ -82,7 +82,7 @@ class Tactic(NamedTuple):
     when: Node
     conditions: Items = ()
     rations: tuple[tuple[str, Schedule], ...] = ()
-    turns_back: bool = False
+    turns_back: bool | None = None  # False holds the party to its way, whatever an earlier one says
 
 
 class Leg(NamedTuple):

@@ -46,7 +46,8 @@ def read_tactics(
             _check_used(own, party.knobs_used | characters.knobs_used)
             used |= party.knobs_used | characters.knobs_used
         when = when if only == ALWAYS else joined("and", [only, when])
-        tactics.append(Tactic(draft.name, draft.of_party, when, draft.conditions, draft.rations, draft.table.turn_back))
+        turns_back = draft.table.turn_back if "turn_back" in draft.table.model_fields_set else None
+        tactics.append(Tactic(draft.name, draft.of_party, when, draft.conditions, draft.rations, turns_back))
     _check_used(shared, used if drafts and checks_knobs else set(shared))
     return tuple(tactics)
 

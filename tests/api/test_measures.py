@@ -5,6 +5,7 @@ from scipy.stats import binom
 
 import survsim
 from survsim import InputError
+from survsim.api.plot import chart
 
 PARTIES = 20_000
 # Each of three days: a d4 kills on 1 and wins a coin on 4. The party is there with two coins.
@@ -127,6 +128,6 @@ def test_time_that_a_row_costs_everyone_is_lost_once():
 
 
 @pytest.mark.parametrize("kind", ["outcomes", "endings", "counts"])
-def test_each_is_charted(kind, tmp_path):
-    text = survsim.save(survsim.solve(road()), tmp_path / "chart.svg", kind).read_text()
+def test_each_is_charted(kind):
+    text = chart(survsim.solve(road()), kind).alt
     assert {"outcomes": "still out: 31.2%", "endings": "dead of falling: 56.2%", "counts": "Pit: 0.562"}[kind] in text

@@ -33,7 +33,9 @@ class Stretch(NamedTuple):
 def steps_of(program: Program, clause: Clause, act: str) -> list[Step]:
     """A character's action that asks about the whole party begins a step, so that it sees what they have just done."""
     steps: list[Step] = [()]
-    for action in clause.onset if act == "onset" else (*_outcomes(clause), *clause.do):
+    counted = [action for action in clause.do if action.verb == "count"]  # first, since the roll may be fatal
+    after = [action for action in clause.do if action.verb != "count"]
+    for action in clause.onset if act == "onset" else (*counted, *_outcomes(clause), *after):
         parts = (part for node in found_in(action, Node) for part in walk(node))
         if steps[-1] and not clause.of_party and any(part.op == "poll" for part in parts):
             steps.append(())

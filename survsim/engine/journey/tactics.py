@@ -26,7 +26,7 @@ class Tactics:
         self.all = plan.journey.tactics
 
     def decide(self) -> None:
-        state, chosen = self.state, uniform(0)
+        state, chosen, turning = self.state, uniform(0), uniform(0, bool)
         for number, (tactic, holds) in enumerate(zip(self.all, self._holding(), strict=True)):
             if tactic.turns_back and not (tactic.conditions or tactic.rations):
                 holds = both(holds, state.turned == 0)
@@ -35,8 +35,9 @@ class Tactics:
                 state.locals["tactic", number] = narrowed(holds)
             if tactic.conditions:
                 chosen = chosen + holds * np.int32(1 << number)
-            if tactic.turns_back:
-                self.route.turn_back(holds)
+            if tactic.turns_back is not None:
+                turning = turning | holds if tactic.turns_back else both(turning, ~holds)
+        self.route.turn_back(turning)
         if chosen.any():
             state.orders = narrowed(self.plan.scenes.orders(chosen))
             self.route.conditions.set_scene()

@@ -66,9 +66,9 @@ class Travel:
         speed = state.speed * self.rules.under_way()
         is_still = speed == 0
         seconds = goal / (speed + is_still)
-        dues: Array = np.ceil(seconds, out=seconds).clip(0, NEVER, out=seconds).astype(np.int32)
-        dues = dues | is_still * np.int32(NEVER)
-        return dues
+        dues = np.ceil(seconds, out=seconds).clip(0, NEVER, out=seconds).astype(np.int32)
+        soonest: Array = dues | is_still * np.int32(NEVER)
+        return soonest
 
     def leaving(self, changes: Set[Slot]) -> Array:
         """Apply time lost or gained and any change of speed, and return the parties whose leg is done."""
