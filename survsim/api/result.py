@@ -65,6 +65,10 @@ class Result(Drawn):
         """`alive` (`low` to `high`) and `standing` are shares of characters; `all_alive`, `any_alive` of parties."""
         return _frame(self.curves.survival(self._times(at)))
 
+    def survival_rows(self, at: Times = None) -> list[dict[str, Any]]:
+        """`survival` with no need of pandas."""
+        return _rows([self.curves.survival(self._times(at))])
+
     def summary(self) -> "pd.Series[Any]":
         """The journey's end in a few figures. Percentile days are those by which that share has died."""
         import pandas as pd
@@ -82,12 +86,19 @@ class Result(Drawn):
 
     def characters(self, at: Times = None) -> "pd.DataFrame":
         """Each named character's own chance to be `alive` and `standing`."""
+        return _stacked(self._characters(at), ["day", "name", "alive", "standing"])
+
+    def character_rows(self, at: Times = None) -> list[dict[str, Any]]:
+        """`characters` with no need of pandas."""
+        return _rows(self._characters(at))
+
+    def _characters(self, at: Times) -> list[Columns]:
         times, blocks = self._times(at), []
         for index, group in enumerate(self.scenario.journey.groups):
             rungs = self.curves.rungs(times, index)
             standing = rungs["fine"] + rungs["impaired"]
             blocks.append({"day": rungs["day"], "name": group.name, "alive": 1 - rungs["dead"], "standing": standing})
-        return _stacked(blocks, ["day", "name", "alive", "standing"])
+        return blocks
 
     def stores(self, at: Times = None) -> "pd.DataFrame":
         """The mean `left` in each store and `used` as rations; the shares of parties where `empty`, or `ran_dry`."""
@@ -163,9 +174,9 @@ class Result(Drawn):
             "seed": self.seed,
             "pruned": self.pruned,
             "version": version("survsim"),
-            "survival": self.survival(at).to_dict("records"),
+            "survival": self.survival_rows(at),
             "summary": self.curves.summary() | self.curves.milestones(),
-            "characters": self.characters(Seconds(self.curves.end)).to_dict("records"),
+            "characters": self.character_rows(Seconds(self.curves.end)),
             "outcomes": self.curves.final_outcomes(),
             "endings": self.curves.endings(),
             "counts": self.curves.counts(),
@@ -203,6 +214,14 @@ def times_within(scenario: Scenario, at: str | Seconds | Iterable[str | Seconds]
     if late := [time for time in times if time > journey.end and not journey.can_arrive]:
         raise InputError(f"{late[0]} is after the journey's end, at {Seconds(journey.end)}")
     return times
+
+
+def _rows(blocks: list[Columns]) -> list[dict[str, Any]]:
+    rows = []
+    for block in blocks:
+        columns = (column.tolist() for column in np.broadcast_arrays(*block.values()))
+        rows += [dict(zip(block, row, strict=True)) for row in zip(*columns, strict=True)]
+    return rows
 
 
 def _frame(columns: Columns) -> "pd.DataFrame":

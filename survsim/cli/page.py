@@ -1,113 +1,67 @@
 """An answer, and how it is printed in each format."""
 
 import json
-import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
+from survsim.answers.blocks import Block, Row, Table, Tight, Title, Verbatim, Words, as_markdown, for_json
 from survsim.cli import streams
 from survsim.publish import tables
 
-Row = Mapping[Any, Any]
 _GAP = 2
 _ASCII_RULE = "    \n    \n -- \n" + "    \n" * 5
 _NARROWEST = 12  # that a column of words is squeezed to
 _LONGEST_WORD = 44  # that is kept whole
 
 
-class Block(Protocol):
-    """A part of a page. Each method gives its lines with no last newline, or nothing to be left out."""
+@runtime_checkable
+class Picture(Protocol):
+    """A block that draws itself in the terminal."""
 
     def terminal(self) -> str: ...
 
-    def markdown(self) -> str: ...
+
+def terminal(block: Block) -> str:
+    """Its lines with no last newline, or nothing to be left out."""
+    match block:
+        case Words(lines):
+            return "\n".join(streams.wrapped(line, "  " * (len(lines) > 1)) for line in lines)
+        case Title(name, details):
+            return "\n".join([painted(streams.wrapped(name), "bold"), *map(streams.wrapped, details)])
+        case Verbatim(text):
+            return streams.shown(text, keep="\n")
+        case Tight(blocks):
+            return "\n".join(filter(None, map(terminal, blocks)))
+        case Table(rows):
+            return _table(rows)
+    return block.terminal() if isinstance(block, Picture) else block.markdown()
 
 
-@dataclass(frozen=True)
-class Words:
-    """Paragraphs, each on a new line."""
+def _table(rows: Sequence[Row]) -> str:
+    """Words wrap to fit the window. Figures are never cut, even where the table must then be wider."""
+    from rich import box, cells, table, text
 
-    lines: Sequence[str]
-
-    def terminal(self) -> str:
-        return "\n".join(streams.wrapped(line, "  " * (len(self.lines) > 1)) for line in self.lines)
-
-    def markdown(self) -> str:
-        return "\n\n".join(map(tables.markdown_text, self.lines))
-
-
-@dataclass(frozen=True)
-class Title:
-    """What was asked, and how it was read."""
-
-    name: str
-    details: Sequence[str] = ()
-
-    def terminal(self) -> str:
-        return "\n".join([painted(streams.wrapped(self.name), "bold"), *map(streams.wrapped, self.details)])
-
-    def markdown(self) -> str:
-        return f"**{tables.markdown_text(self.name)}**\n\n{Words(self.details).markdown()}".rstrip()
-
-
-@dataclass(frozen=True)
-class Verbatim:
-    """Text that is already laid out."""
-
-    text: str
-
-    def terminal(self) -> str:
-        return streams.shown(self.text, keep="\n")
-
-    def markdown(self) -> str:
-        return "\n".join(f"    {line}".rstrip() for line in self.text.split("\n"))
-
-
-@dataclass(frozen=True)
-class Tight:
-    """Blocks with no empty line between them in the terminal."""
-
-    blocks: Sequence[Block]
-
-    def terminal(self) -> str:
-        return "\n".join(filter(None, (block.terminal() for block in self.blocks)))
-
-    def markdown(self) -> str:
-        return _joined(block.markdown() for block in self.blocks).rstrip()
-
-
-@dataclass(frozen=True)
-class Table:
-    rows: Sequence[Row]
-
-    def terminal(self) -> str:
-        """Words wrap to fit the window. Figures are never cut, even where the table must then be wider."""
-        from rich import box, cells, table, text
-
-        if not self.rows:
-            return ""
-        rule = box.SIMPLE_HEAD if streams.has_unicode() else box.Box(_ASCII_RULE, ascii=True)
-        drawn = table.Table(box=rule, show_edge=False, pad_edge=False, padding=(0, _GAP - 1, 0, 0))
-        columns, room = [], streams.width() + _GAP
-        for name in dict.fromkeys(name for row in self.rows for name in row):
-            head, *column = (streams.shown(tables.show(it)) for it in (name, *(row.get(name) for row in self.rows)))
-            figures = all(_is_figure(cell) for cell in column)
-            most = max(map(cells.cell_len, [head, *column]))
-            least = max(map(cells.cell_len, [*head.split(), *(column if figures else " ".join(column).split()), ""]))
-            columns.append(
-                (head, column, figures, least if figures else min(most, _LONGEST_WORD, max(least, _NARROWEST)), most)
-            )
-        widths = _shared_out(room - _GAP * len(columns), [column[3:] for column in columns])
-        for (head, _, figures, *_), width in zip(columns, widths, strict=True):
-            drawn.add_column(text.Text(head), justify="right" if figures else "left", overflow="fold", width=width)
-        for line in zip(*(column[1] for column in columns), strict=True):
-            drawn.add_row(*map(text.Text, line))
-        return _rendered(drawn, sum(widths) + _GAP * len(widths))
-
-    def markdown(self) -> str:
-        return tables.to_markdown(self.rows).rstrip()
+    if not rows:
+        return ""
+    rule = box.SIMPLE_HEAD if streams.has_unicode() else box.Box(_ASCII_RULE, ascii=True)
+    drawn = table.Table(box=rule, show_edge=False, pad_edge=False, padding=(0, _GAP - 1, 0, 0))
+    columns, room = [], streams.width() + _GAP
+    for name in dict.fromkeys(name for row in rows for name in row):
+        head, *column = (streams.shown(tables.show(it)) for it in (name, *(row.get(name) for row in rows)))
+        figures = all(_is_figure(cell) for cell in column)
+        most = max(map(cells.cell_len, [head, *column]))
+        least = max(map(cells.cell_len, [*head.split(), *(column if figures else " ".join(column).split()), ""]))
+        columns.append(
+            (head, column, figures, least if figures else min(most, _LONGEST_WORD, max(least, _NARROWEST)), most)
+        )
+    widths = _shared_out(room - _GAP * len(columns), [column[3:] for column in columns])
+    for (head, _, figures, *_), width in zip(columns, widths, strict=True):
+        drawn.add_column(text.Text(head), justify="right" if figures else "left", overflow="fold", width=width)
+    for line in zip(*(column[1] for column in columns), strict=True):
+        drawn.add_row(*map(text.Text, line))
+    return _rendered(drawn, sum(widths) + _GAP * len(widths))
 
 
 def _is_figure(cell: str) -> bool:
@@ -154,28 +108,15 @@ class Answer:
 
     def print(self, format: str) -> None:
         if format == "table":
-            streams.write(_joined(block.terminal() for block in (self.title, *self.page())))
+            streams.write("\n\n".join(filter(None, map(terminal, (self.title, *self.page())))) + "\n")
         elif format == "markdown":
-            streams.write_file_text(_joined(block.markdown() for block in (self.title, *self.page())))
+            streams.write_file_text(as_markdown((self.title, *self.page())))
         elif format == "csv":
             streams.write_file_text(tables.to_csv(self.rows()))
         else:
-            streams.write(f"{json.dumps(_plain(self.data()), indent=2, default=str)}\n")
+            streams.write(f"{json.dumps(for_json(self.data()), indent=2, default=str)}\n")
         if format in ("csv", "json"):
             streams.note(*filter(None, [" ".join(self.title.details)]))
         elif self.notes and streams.is_watched():
             streams.aside("")
         streams.note(*self.notes)
-
-
-def _joined(parts: Iterable[str]) -> str:
-    return "\n\n".join(filter(None, parts)) + "\n"
-
-
-def _plain(value: Any) -> Any:
-    """JSON has no word for a number that is missing or infinite."""
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, (list, tuple)):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -30,8 +30,6 @@ def inside(typed: str, folder: Path) -> Path:
 
 
 def read_text(path: Path) -> str:
-    from bs4.dammit import UnicodeDammit
-
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -42,8 +40,16 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_BYTES:,} bytes")
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    return io.StringIO(text, newline=None).read()
+    return io.StringIO(_decoded(data), newline=None).read()
+
+
+def _decoded(data: bytes) -> str | None:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        from bs4.dammit import UnicodeDammit
+
+        return UnicodeDammit(data, user_encodings=["windows-1252"]).unicode_markup
 
 
 def read_shipped(path: Path) -> dict[str, Any]:

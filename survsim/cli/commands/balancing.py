@@ -5,10 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
-from survsim.cli import reading
+from survsim.answers import reading
+from survsim.answers.blocks import Block, Row, Table, Verbatim, Words
 from survsim.cli.flags import Drawing, File, Format, Of, Rules, Running, Set, Vary, text
 from survsim.cli.inputs import overruled, scenario_from, subject_from, varied
-from survsim.cli.page import Answer, Block, Row, Table, Verbatim, Words
+from survsim.cli.page import Answer
 from survsim.errors import InputError
 from survsim.publish.tables import percent, show
 

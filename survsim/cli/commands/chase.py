@@ -2,10 +2,11 @@
 
 from typing import Annotated
 
-from survsim.cli import reading
+from survsim.answers import reading
+from survsim.answers.blocks import Table, Title, Words
 from survsim.cli.flags import Format, Set, text
 from survsim.cli.inputs import changes
-from survsim.cli.page import Answer, Table, Title, Words
+from survsim.cli.page import Answer
 from survsim.notation.names import fold, match
 
 Manner = Annotated[str, text(shape="PACE", help="haste, normal or careful.")]

@@ -1,19 +1,20 @@
 """`compare` and `run`: how a party fares."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from survsim.cli import reading
+from survsim.answers import reading
+from survsim.answers.blocks import Title
+from survsim.answers.journeys import compared, ran, rows_at
 from survsim.cli.flags import At, Drawing, File, Format, Of, Rules, Running, Set, text
 from survsim.cli.inputs import changes, scenario_from
-from survsim.cli.page import Answer, Block, Table, Title, Words
+from survsim.cli.page import Answer
 from survsim.cli.sketch import Sketch
 from survsim.errors import InputError
 from survsim.notation.time import DAY, Seconds
-from survsim.publish.tables import percent, show
 
 if TYPE_CHECKING:
     from survsim.api.compare import Comparison
@@ -85,34 +86,15 @@ def compare(
         remarks = (_IN_BRIEF, _NEXT_STEPS) if format == "table" and drawing.chart is None else (_IN_BRIEF,)
     Answer(
         title,
-        page=lambda: _compared(comparison, at),
+        page=lambda: compared(comparison, _sketch(comparison.results), at),
         data=lambda: comparison.to_dict(at) | ({"results": _each_at(comparison, at)} if at else {}),
-        rows=lambda: _rows_at(comparison, at) if at else comparison.rows(),
+        rows=lambda: rows_at(comparison, at) if at else comparison.rows(),
         notes=remarks,
     ).print(format)
 
 
-def _compared(comparison: "Comparison", at: list[str] | None) -> Iterator[Block]:
-    from survsim.publish import summaries
-
-    yield Table(summaries.side_by_side(comparison.rows(), False, comparison.of))  # the verdicts give the margins
-    if at:
-        shares: dict[str, dict[str, str]] = {name: {"Alive after": name} for name in comparison.results}
-        for row in _rows_at(comparison, at):
-            shares[row["name"]][str(Seconds(round(row["day"] * DAY)))] = percent(row["alive"])
-        yield Table(list(shares.values()))
-    yield _sketch(comparison.results)
-    points = "Points are the difference in those alive. " * (comparison.of.name == "alive")
-    yield Words([f"{points}Against {comparison.base}:", *comparison.verdicts])
-
-
 def _each_at(comparison: "Comparison", at: list[str]) -> dict[str, Any]:
     return {name: result.to_dict(at) for name, result in comparison.results.items()}
-
-
-def _rows_at(comparison: "Comparison", at: list[str]) -> list[dict[Any, Any]]:
-    results = comparison.results.items()
-    return [{"name": name, **row} for name, result in results for row in result.survival(at).to_dict("records")]
 
 
 def run(
@@ -147,50 +129,11 @@ def run(
     variants = ["Its variants are not run here. `survsim compare` sets them beside it."]
     Answer(
         reading.title(scenario, settings, reading.method(result.parties, result.seed)),
-        page=lambda: _ran(result, times),
+        page=lambda: ran(result, _sketch({scenario.name: result}), times),
         data=lambda: result.to_dict(at),
-        rows=lambda: result.survival(at).to_dict("records"),
+        rows=lambda: result.survival_rows(at),
         notes=[*result.notes, *(variants if scenario.data.get("variants") else [])],
     ).print(format)
-
-
-def _ran(result: "Result", times: list[Seconds] | None) -> Iterator[Block]:
-    from survsim.publish import summaries, words
-
-    yield Words([words.answer(result)])
-    yield Table(summaries.over_time(result, times))
-    yield _sketch({result.scenario.name: result})
-    yield Words(list(_facts(result)))
-    if len(result.scenario.journey.groups) > 1:
-        ends = result.characters(Seconds(result.curves.end)).to_dict("records")
-        yield Table(
-            [
-                {"At the end": e["name"], "Alive": percent(e["alive"]), "On their feet": percent(e["standing"])}
-                for e in ends
-            ]
-        )
-    yield from (Table(rows(result)) for rows in (summaries.endings, summaries.tactics, summaries.counts))
-
-
-def _facts(result: "Result") -> Iterator[str]:
-    from survsim.publish.words import duration
-
-    summary, milestones = result.curves.summary(), result.curves.milestones()
-    half, journey = summary["median_day"], result.scenario.journey
-    median = "more than half live to the end" if half is None else f"half are dead within {duration(half, journey)}"
-    if not journey.can_arrive:
-        yield f"Expected time alive within the journey: {duration(summary['expected_days_alive'], journey)}; {median}."
-    elif half is not None:
-        yield f"{median.capitalize()}."
-    if summary["causes"]:
-        yield f"Deaths: {', '.join(f'{cause} {percent(share)}' for cause, share in summary['causes'].items())}."
-    if journey.can_arrive and (day := milestones["median_arrival_day"]):
-        yield f"{percent(milestones['arrived'])} of parties arrive, half within {duration(day, journey)}."
-    for name, store in milestones["stores"].items():
-        day = store["median_dry_day"]
-        when = f", in half within {duration(day, journey)}" if day else ""
-        left = f"{show(round(store['left'], 1))} {store['unit']} left on average"
-        yield f"{name.capitalize()}: runs out in {percent(store['ran_dry'])} of parties{when}; {left}."
 
 
 def _check_times(scenario: "Scenario", at: list[str] | None) -> list[Seconds] | None:

@@ -3,26 +3,22 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from survsim.answers import lasting
 from survsim.cli.flags import Drawing, Format, Set, text
 from survsim.cli.inputs import changes
-from survsim.cli.page import Answer, Block, Table, Title, Words
+from survsim.cli.page import Answer
 from survsim.cli.sketch import Curve, Sketch
 from survsim.errors import InputError
 from survsim.notation.usage import ONE_TO_THREE
-from survsim.publish import words
-from survsim.publish.tables import percent
 
 if TYPE_CHECKING:
     from survsim.analysis.lasting.distribution import Lasting
 
 LASTING_CHARTS = ("at least", "exactly")
-_COLUMNS = ("name", "unit", "mean", "sd", "p10", "median", "p90", "never")
-_LISTED = 12  # values of a counter, past which only its mean is given
-_RARE = 0.001
 
 
 def lasts(
@@ -76,7 +72,7 @@ def lasts(
             asked = lasts(
                 *things, steps_on=steps_on, chain=chain, remove_on=remove_on, users=users, set=changes(settings)
             )
-        name = "How long it lasts" if len(things) == 1 else "How long they last"
+        name = ""
     else:
         raise InputError('name dice or a rule, as in "lasts d20". For the reverse, write "lasts --need 30".')
     found: Sequence[Lasting] = asked if isinstance(asked, Lastings) else [asked]
@@ -90,12 +86,13 @@ def lasts(
         return {"things": each} if isinstance(asked, Lastings) else each[0]
 
     # Of the dice that the reverse question finds, one reading says how all step down.
-    readings = words.readings(found[:1] if is_reverse else found)
     Answer(
-        Title(name, [*(f"{text}." for text in readings), "The odds are exact."]),
-        page=lambda: _page(found, chances, None if is_reverse else chance, drawn=not is_reverse),
+        lasting.title(found[:1] if is_reverse else found, name),
+        page=lambda: lasting.lasted(
+            found, chances, None if is_reverse else chance, None if is_reverse else _sketch(found)
+        ),
         data=data,
-        rows=lambda: (row | length for row, length in zip(map(_row, found, chances), sure, strict=True)),
+        rows=lambda: (row | length for row, length in zip(map(lasting.figures, found, chances), sure, strict=True)),
     ).print(format)
 
 
@@ -109,43 +106,6 @@ def _in_flags() -> Iterator[None]:
             raise
         flags = re.sub(r"`?\b(set|steps_on|remove_on|chain|users)\b`?", r"--\1", str(error))
         raise InputError(flags.replace("_on", "-on")) from None
-
-
-def _row(thing: "Lasting", chances: dict[int, float]) -> dict[str, Any]:
-    figures = thing.to_dict()
-    endings = {f"ends_{name}": share for name, share in thing.endings.items() if len(thing.endings) > 1}
-    return {name: figures[name] for name in _COLUMNS} | {f"at_least_{n}": p for n, p in chances.items()} | endings
-
-
-def _page(
-    found: Sequence["Lasting"], chances: list[dict[int, float]], chance: str | None, drawn: bool
-) -> Iterator[Block]:
-    from survsim.publish import summaries
-
-    rows = [
-        {name: cell for name, cell in row.items() if not name.startswith("Ends ")} for row in summaries.lifetimes(found)
-    ]
-    yield Table(
-        [row | {f"Lasts {n}": percent(p) for n, p in odds.items()} for row, odds in zip(rows, chances, strict=True)]
-    )
-    yield Words([words.lasts_with(one, chance) for one in found] if chance else [])
-    yield Words([f"{f'{one.name}: ' * (len(found) > 1)}{line}" for one in found for line in _outcomes(one)])
-    if drawn:
-        yield _sketch(found)
-
-
-def _outcomes(thing: "Lasting") -> Iterator[str]:
-    if len(thing.endings) > 1:
-        endings = sorted(thing.endings.items(), key=lambda ending: -ending[1])
-        yield f"It ends {', '.join(f'{name} {percent(share)}' for name, share in endings)}."
-    for name, spread in thing.counters.items():
-        usual = [f"{value} ({percent(share)})" for value, share in spread.items() if share >= _RARE]
-        if len(usual) > _LISTED:
-            mean = sum(value * share for value, share in spread.items()) / sum(spread.values())
-            yield f"At the end, {name} is {mean:.3g} on average."
-        elif usual:
-            rest = ", or rarely something else" * (len(usual) < len(spread))
-            yield f"At the end, {name} is {', '.join(usual)}{rest}."
 
 
 def _sketch(found: Sequence["Lasting"]) -> Sketch:

@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Argument
 
+from survsim.answers.blocks import Block, Table, Title, Words
 from survsim.cli.flags import Format, Set
 from survsim.cli.inputs import changes
-from survsim.cli.page import Answer, Block, Table, Title, Words
+from survsim.cli.page import Answer
 from survsim.publish.tables import percent
 
 _RARE = 0.00005  # a tail past this is left out of the table

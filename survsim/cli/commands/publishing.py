@@ -5,10 +5,12 @@ from typing import Annotated
 
 from typer import Option
 
-from survsim.cli import reading, streams
+from survsim.answers import reading
+from survsim.answers.blocks import Table, Title
+from survsim.cli import streams
 from survsim.cli.flags import At, File, Format, Rules, Running, Set, Style, Vary, text
 from survsim.cli.inputs import as_asked, check_target, scenario_from, varied
-from survsim.cli.page import Answer, Table, Title
+from survsim.cli.page import Answer
 from survsim.errors import InputError
 
 

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
+from survsim.answers.blocks import Block, Table, Title, Words
 from survsim.cli import streams
 from survsim.cli.flags import Format
-from survsim.cli.page import Answer, Block, Table, Title, Words
+from survsim.cli.page import Answer
 from survsim.notation.names import match
 from survsim.publish.tables import show
 

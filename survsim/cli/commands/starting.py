@@ -8,12 +8,12 @@ from typing import Annotated
 
 from typer import Argument
 
+from survsim.answers.blocks import Title
+from survsim.answers.reading import opening
 from survsim.cli import streams
 from survsim.cli.commands.rules import example_rules, listing
 from survsim.cli.flags import Format, text
 from survsim.cli.inputs import check_target
-from survsim.cli.page import Title
-from survsim.cli.reading import opening
 from survsim.errors import InputError
 from survsim.notation.names import match
 

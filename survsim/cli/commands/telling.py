@@ -1,14 +1,16 @@
 """`audit` and `story`: answers in words."""
 
-from collections.abc import Iterator
 from typing import Annotated
 
 from typer import Argument
 
-from survsim.cli import reading, streams
+from survsim.answers import reading
+from survsim.answers.blocks import Verbatim
+from survsim.answers.findings import audited
+from survsim.cli import streams
 from survsim.cli.flags import SEED, File, Format, Rules, Seed, Set, text
 from survsim.cli.inputs import as_asked, is_file, scenario_from
-from survsim.cli.page import Answer, Block, Tight, Verbatim, Words
+from survsim.cli.page import Answer
 from survsim.notation.names import find, match
 
 
@@ -43,21 +45,9 @@ def audit(
     scenario = as_asked(scenario, rules, settings)
     found = audit(scenario, seed)
 
-    def page() -> Iterator[Block]:
-        count = len(found.findings)
-        yield Words([f"{count or 'No'} finding{'s' * (count != 1)}. {found.load}"])
-        for number, finding in enumerate(found.findings, 1):
-            sentence, _, flags = finding.text.partition(" (run ")
-            # The flags stay unwrapped, so that they can be pasted.
-            runs = [f"   {one}" for one in f"run {flags[:-2]}".replace(" against --", "\nagainst --").split("\n")]
-            said = f"{number}. {finding.kind.capitalize()} ({finding.method}). {sentence}{'.' * bool(flags)}"
-            yield Tight([Words([said]), Verbatim("\n".join(runs) if flags else "")])
-        for heading, lines in ("Tried", found.tried), ("Not tried", found.not_tried):
-            yield Words([f"{heading}:", *(f"- {line}" for line in lines)] if lines else [])
-
     Answer(
         reading.title(scenario, settings, f"Searched with seed {found.seed}."),
-        page,
+        page=lambda: audited(found),
         data=found.to_dict,
         rows=lambda: ({"kind": one.kind, "method": one.method, "text": one.text} for one in found.findings),
         notes=found.notes,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from survsim.cli.page import Title
+from survsim.answers.blocks import Title
 from survsim.notation.own_units import using
 from survsim.notation.quantities import show_volume, show_weight
 from survsim.notation.time import DAY

@@ -1,0 +1,22 @@
+"""What an audit found."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from survsim.answers.blocks import Block, Tight, Verbatim, Words
+
+if TYPE_CHECKING:
+    from survsim.api.audit import Audit
+
+
+def audited(found: "Audit") -> Iterator[Block]:
+    count = len(found.findings)
+    yield Words([f"{count or 'No'} finding{'s' * (count != 1)}. {found.load}"])
+    for number, finding in enumerate(found.findings, 1):
+        sentence, _, flags = finding.text.partition(" (run ")
+        # The flags stay unwrapped, so that they can be pasted.
+        runs = [f"   {one}" for one in f"run {flags[:-2]}".replace(" against --", "\nagainst --").split("\n")]
+        said = f"{number}. {finding.kind.capitalize()} ({finding.method}). {sentence}{'.' * bool(flags)}"
+        yield Tight([Words([said]), Verbatim("\n".join(runs) if flags else "")])
+    for heading, lines in ("Tried", found.tried), ("Not tried", found.not_tried):
+        yield Words([f"{heading}:", *(f"- {line}" for line in lines)] if lines else [])
