@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from referee import rations
+from referee import day, rations, way
 from referee.evaluate import OPERATORS, Scope
 from referee.expressions import FLIPPED, ORDERINGS, SCORES, has_dice, in_range, names_in, nodes
 from referee.rules import penalties_on
@@ -11,6 +11,7 @@ from referee.state import AtStage, Clock
 
 PATIENCE = 100  # rounds of judging, or onsets, in a row
 MORTAL = ("hp", *SCORES)
+OUTCOMES = ("arrived", "turned back")
 
 
 class Endless(Exception):
@@ -22,6 +23,7 @@ class Roll(NamedTuple):
     result: int = 0
     natural: int = 0
     margin: int = 0
+    roll: tuple = ()  # its faces, as a tree, if the part reads them
 
 
 # Clocks
@@ -94,10 +96,14 @@ def _settle(scope, tree, dice):
 def _roll(scope, dice):
     """Makes the part's roll, and gives the actions that it calls for."""
     part = scope.part
+    if part.roll[0] == "draw":
+        return _draw(scope, part.roll[1], dice)
     edge = bool(_settle(scope, part.advantage, dice)) - bool(_settle(scope, part.disadvantage, dice))
 
     def once(dice):
         roll = _throw(scope, dice)
+        if "roll" in part.reads_of_roll:
+            roll = roll._replace(roll=("word", tuple(sorted(scope.faces))))
         return roll if part.on or part.margin or part.reads_of_roll else Roll(roll.success)
 
     def effect(dice):
@@ -117,9 +123,21 @@ def _roll(scope, dice):
     return actions
 
 
+def _draw(scope, deck, dice):
+    cards = list(scope.game.decks[scope.rule, deck] or scope.rule.decks[deck])
+    card = dice.weighted({card: cards.count(card) / len(cards) for card in cards})
+    cards.remove(card)
+    scope.game.decks[scope.rule, deck] = tuple(cards)
+    scope.known = {("name", "result"): card}
+    for key, actions in scope.part.on.items():
+        if key == card if isinstance(card, str) else in_range(key, card):
+            return actions
+    return []
+
+
 def _throw(scope, dice):
     tree = scope.part.roll
-    scope.thrown = []
+    scope.thrown, scope.faces = [], []
     if tree[0] != "compare":
         result = scope.value(tree, dice)
         is_check = tree[0] in ("chance", "and", "or", "not")
@@ -157,8 +175,27 @@ def _do_all(scope, actions, dice):
 def _do(scope, deed, dice):
     game, actor = scope.game, scope.actor
     match deed:
+        case ("change", name, symbol, amount) if name == "weather" or name in game.journey.default_conditions:
+            day.change(game, name, symbol, _settle(scope, amount, dice), dice)
         case ("change", name, symbol, amount):
             _change(scope, name, symbol, _settle(scope, amount, dice))
+        case ("use", name, times) if name in game.stores:
+            rations.add(game, name, -times)
+        case ("use", name, times):
+            held = _usage_dice(scope, name)
+            for _ in range(times):
+                held[name] = held[name].used(dice)
+        case ("step", name, direction):
+            held = _usage_dice(scope, name)
+            held[name] = held[name].stepped(direction)
+        case ("fill", name) if name in actor.values:
+            actor.values[name] = actor.values[name].filled()
+        case ("shuffle", deck):
+            game.decks[scope.rule, deck] = scope.rule.decks[deck]
+        case ("turn_back",):
+            way.turn_back(game)
+        case ("row", row):
+            _play_row(scope, row, dice)
         case ("fill", store):
             rations.fill(game, store)
         case ("delay", seconds):
@@ -166,13 +203,40 @@ def _do(scope, deed, dice):
         case ("die", cause):
             _kill(actor, cause or scope.part.cause)
         case ("end", name):
-            _end(actor, scope.rule, name)
+            _end(game, actor, scope.rule, name)
         case ("stop",):
-            actor.clocks[scope.part] = Clock("stopped")
-        case ("everyone", sent):
-            _send(scope, sent, game.living(), dice)
-        case ("someone", sent):
-            _send(scope, sent, [game.living()[dice.pick(range(len(game.living())))]], dice)
+            actor.clocks[scope.part.owner] = Clock("stopped")
+        case ("send", whom, sent):
+            _send(scope, sent, _receivers(game, whom, dice), dice)
+
+
+def _usage_dice(scope, name):
+    """The table that holds this die: the party's stores, or the character's sheet."""
+    return scope.game.usage_dice if name in scope.game.usage_dice else scope.actor.values
+
+
+def _receivers(game, whom, dice):
+    if whom not in ("someone", "weakest"):
+        return game.called(whom)
+    living = game.living()
+    if whom == "weakest":
+        living = [each for each in living if each.values["hp"] == min(other.values["hp"] for other in living)]
+    return [living[dice.pick(range(len(living)))]]
+
+
+def _play_row(sender, row, dice):
+    game = sender.game
+    if row.name:
+        game.tally("counts", row.name)
+    if not row.is_an_act:
+        _do_all(sender, row.do, dice)
+        return
+    for actor in _receivers(game, row.sent_to, dice) if row.sent_to else [sender.actor]:
+        if actor.is_under(row.rule) and not game.over:
+            scope = Scope(game, row.rule, actor, row)
+            actions = _roll(scope, dice) if row.roll else []
+            _do_all(scope, [*actions, *row.do], dice)
+            judge(game, dice, row, actor)
 
 
 def _send(sender, deed, receivers, dice):
@@ -194,12 +258,19 @@ def _change(scope, name, symbol, amount):
     game, rule, actor = scope.game, scope.rule, scope.actor
     if (rule, name) in actor.counters:
         table, key = actor.counters, (rule, name)
+    elif (rule, name) in game.party.counters:
+        table, key = game.party.counters, (rule, name)
+    elif name in game.party.values:
+        table, key = game.party.values, name
     elif name in game.stores:
         rations.add(game, name, amount if symbol == "+=" else -amount)
         return
     else:
         table, key = actor.values, name
 
+    if isinstance(amount, str):
+        table[key] = amount
+        return
     old, amount = table[key], math.trunc(amount)
     new = {"+=": old + amount, "-=": old - amount, "=": amount}[symbol]
     if name in rule.limits:
@@ -217,7 +288,9 @@ def _kill(actor, cause):
         table.clear()
 
 
-def _end(actor, rule, name):
+def _end(game, actor, rule, name):
+    if actor.is_party and name in OUTCOMES:
+        game.outcome = name
     rungs = {stage.name.lower(): stage.rung for stage in rule.side(actor.is_party).stages}
     actor.ended[rule] = name
     actor.stages[rule] = AtStage(name, rungs.get(name.lower(), "fine"))
@@ -256,7 +329,7 @@ def _judge_endings_and_stages(game, seen, part, actor):
                 if ending.kills:
                     _kill(each, _cause(ending, rule, part, actor))
                 else:
-                    _end(each, rule, ending.name)
+                    _end(game, each, rule, ending.name)
                 changed = True
             elif (stage := _stage(scope, side)) != each.stages.get(rule):
                 each.stages[rule] = stage

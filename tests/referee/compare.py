@@ -6,6 +6,8 @@ With `tests` on the path:
     python -m referee.compare solve 17        # every mismatch of one seed
     python -m referee.compare show 17         # its scenario file; `show-rule` for a seed of `lasts`
     python -m referee.compare shrink 17       # the least of that scenario on which `solve` still differs
+
+These take the seeds of `generator`. With `expeditions` before the command, they take that module's.
 """
 
 import json
@@ -16,7 +18,7 @@ import warnings
 from pathlib import Path
 
 import survsim
-from referee import generator
+from referee import expeditions, generator
 from referee.odds import SHARES, exact
 from referee.rules import DAY
 from referee.shrink import shrink
@@ -26,17 +28,17 @@ FALSE_ALARM = 1e-9  # for one figure of one simulation
 SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": DAY, "weeks": 7 * DAY}
 
 
-def differences(seed):
-    """Of `survsim.solve`, on the generator's scenario."""
-    return solve_differences(*generator.scenario_and_odds(seed))
+def differences(seed, source=generator):
+    """Of `survsim.solve`, on a generated scenario."""
+    return solve_differences(*source.scenario_and_odds(seed))
 
 
-def simulate_differences(seed, parties=10_000):
-    return sample_differences(*generator.scenario_and_odds(seed), parties, seed)
+def simulate_differences(seed, source=generator, parties=10_000):
+    return sample_differences(*source.scenario_and_odds(seed), parties, seed)
 
 
-def lasts_differences(seed):
-    return rule_differences(*generator.lone_rule_and_odds(seed))
+def lasts_differences(seed, source=generator):
+    return rule_differences(*source.lone_rule_and_odds(seed))
 
 
 def solve_differences(scenario, odds):
@@ -80,7 +82,7 @@ def _figures(result, odds):
     times = sorted(times | {time for time in odds.changes if time < last})
     at = [f"{time} seconds" for time in times]
     table = result.survival(at=at)
-    table["arrived"] = list(result.arrival(at=at).arrived) if odds.journey.by_distance else 0.0
+    table["arrived"] = list(result.arrival(at=at).arrived) if odds.journey.has_a_goal else 0.0
     for time, row in zip(times, table.to_dict("records"), strict=True):
         right = odds.at(math.inf if time == last else time)
         for name in SHARES:
@@ -166,19 +168,19 @@ def to_toml(table, path=()):
     return text
 
 
-def main(command, first, stop=None):
+def main(source, command, first, stop=None):
     if command in ("show", "show-rule"):
-        print(to_toml((generator.scenario if command == "show" else generator.lone_rule)(int(first))))
+        print(to_toml((source.scenario if command == "show" else source.lone_rule)(int(first))))
         return 0
     if command == "shrink":
-        scenario = shrink(generator.scenario(int(first)), lambda draft: solve_differences(draft, exact(draft, 5_000)))
+        scenario = shrink(source.scenario(int(first)), lambda draft: solve_differences(draft, exact(draft, 5_000)))
         print(to_toml(scenario), *solve_differences(scenario, exact(scenario)), sep="\n")
         return 0
     check = {"solve": differences, "simulate": simulate_differences, "lasts": lasts_differences}[command]
     seeds, failures = range(int(first), int(stop or int(first) + 1)), 0
     for seed in seeds:
         try:
-            lines = check(seed)
+            lines = check(seed, source)
         except Exception as error:
             lines = [f"{type(error).__name__}: {error}"]
         if lines:
@@ -190,4 +192,4 @@ def main(command, first, stop=None):
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    sys.exit(main(expeditions, *sys.argv[2:]) if sys.argv[1] == "expeditions" else main(generator, *sys.argv[1:]))

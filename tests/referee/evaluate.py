@@ -5,13 +5,19 @@ import operator
 import re
 from fractions import Fraction
 
+from referee import way
 from referee.dice import happens
 from referee.expressions import BONUSES, in_range
+from referee.journey import USUAL_NEED
+from referee.rules import DAY, HOUR
+from referee.usage import UsageDie
 
 OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": lambda a, b: a / Fraction(b)}
 OPERATORS |= {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 OPERATORS |= {"=": operator.eq, "!=": operator.ne}
 FUNCTIONS = {"min": min, "max": max, "floor": math.floor, "ceil": math.ceil, "abs": abs}
+FUNCTIONS |= {"doubles": lambda faces: len(set(faces)) < len(faces)}
+MILE = 5280
 
 
 class Scope:
@@ -20,6 +26,8 @@ class Scope:
     def __init__(self, game, rule, actor, part=None, conditions=None):
         self.game, self.rule, self.actor, self.part = game, rule, actor, part
         self.conditions = conditions or game.conditions
+        self.is_judging = conditions is not None
+        self.faces = []  # of every die kept
         self.known = {}  # values that stand in for nodes: the roll just made, or what a sender has read
         self.thrown = []  # the sides and total of each throw
 
@@ -29,7 +37,15 @@ class Scope:
                 return value
             case ("name", name):
                 value = self.known[tree] if tree in self.known else self.read(name)
+                if isinstance(value, UsageDie):
+                    return value.uses_left
                 return self.value(value) if isinstance(value, tuple) else value
+            case ("size", name):
+                return (self.known.get(name) or self.read(name[1])).size
+            case ("lasts for", store, left):
+                return Fraction(DAY) * self.value(left) / sum(self._need(store, each) for each in self.game.living())
+            case ("rolls of", part):
+                return self.actor.clocks[part].rolls if part in self.actor.clocks else 0
             case ("compare" | "arithmetic", symbol, left, right):
                 return OPERATORS[symbol](self.value(left, dice), self.value(right, dice))
             case ("and", left, right):
@@ -51,6 +67,8 @@ class Scope:
             case ("fudge", count):
                 self.thrown.append(("F", sum(dice.pick((-1, 0, 1)) for _ in range(count))))
                 return self.thrown[-1][1]
+            case ("hits", faces, ("name", "roll") as roll):
+                return sum(in_range(faces, face) for face in self.value(roll))
             case ("hits", faces, pool):
                 return self._count(pool, lambda face: in_range(faces, face), dice)
             case ("successes", symbol, pool, target):
@@ -59,6 +77,10 @@ class Scope:
             case ("sheet die", name, marks):
                 return self.value(_marked(self.known.get(name) or self.read(name[1]), marks), dice)
         raise NotImplementedError(tree)
+
+    def _need(self, store, actor):
+        rules = [rule for rule in self.game.journey.rules if store in rule.needs]
+        return max((Scope(self.game, rule, actor).value(rule.needs[store]) for rule in rules), default=USUAL_NEED[store])
 
     def _count(self, pool, succeeds, dice):
         _, count, sides, marks = pool
@@ -75,11 +97,20 @@ class Scope:
         _, count, sides, marks = pool
         count, sides = int(self.value(count, dice)), int(self.value(sides, dice))
         faces = sorted(dice.pick(range(1, sides + 1)) for _ in range(count)) if sides > 0 else []
-        for mark, many in re.findall(r"(!|k[hl]?|d[hl])(\d*)", marks):
-            many = min(int(many or 1), len(faces))
+        for mark, symbol, digits in re.findall(r"(min|max|!|x|k[hl]?|d[hl]|ro?)([<>]?=?)(\d*)", marks):
+            number = int(digits or 1)
+            many = min(number, len(faces))
             match mark:
-                case "!":
+                case "!" | "x":
                     faces = sorted(face + dice.exploding(sides) if face == sides else face for face in faces)
+                case "ro" | "r":
+                    every = range(1, sides + 1)
+                    kept = [face for face in every if not OPERATORS[symbol or "="](face, number)]
+                    faces = sorted(face if face in kept else dice.pick(kept if mark == "r" else every) for face in faces)
+                case "min":
+                    faces = [max(face, number) for face in faces]
+                case "max":
+                    faces = [min(face, number) for face in faces]
                 case "k" | "kh":
                     faces = faces[len(faces) - many :]
                 case "kl":
@@ -89,6 +120,7 @@ class Scope:
                 case "dl":
                     faces = faces[many:]
         self.thrown.append((sides, sum(faces)))
+        self.faces += faces
         return faces
 
     def read(self, name):
@@ -96,6 +128,12 @@ class Scope:
         game, actor = self.game, self.actor
         if (self.rule, name) in actor.counters:
             return actor.counters[self.rule, name]
+        if (self.rule, name) in game.party.counters:
+            return game.party.counters[self.rule, name]
+        if (self.rule, name) in game.decks:
+            return len(game.decks[self.rule, name])
+        if name in game.usage_dice:
+            return game.usage_dice[name]
         if name in actor.values:
             return actor.track(name)
         if name in game.party.values:
@@ -108,7 +146,20 @@ class Scope:
             case "forage_water" | "forage_food":
                 store = name.removeprefix("forage_")
                 usual = game.journey.scenario.get(store, {}).get("forage", False)
-                return game.journey.legs[game.leg].table.get(store, {}).get("forage", usual)
+                usual = game.journey.legs[game.leg].table.get(store, {}).get("forage", usual)
+                return game.plan.get((store, "forage"), usual)
+            case "hour" if self.is_judging:
+                return game.hour
+            case "hour":
+                return 24 if game.day_is_ending else game.now % DAY // HOUR
+            case "days_left":
+                return game.days_left
+            case "distance_gone":
+                return way.miles_gone(game) * MILE
+            case "distance_left":
+                return way.miles_left(game) * MILE
+            case "turned_back":
+                return game.turned_back
             case "party_size":
                 return len(game.characters)
             case "living":
@@ -116,7 +167,7 @@ class Scope:
             case "standing":
                 return len(game.standing())
             case "rolls":
-                return actor.clocks[self.part].rolls if self.part in actor.clocks else 0
+                return self.value(("rolls of", self.part and self.part.owner))
         if name in game.stores and name not in ("water", "food"):
             return game.stores[name]
         return None if actor.is_party else self._read_character(name)
@@ -134,6 +185,8 @@ class Scope:
             return actor.needs[store, self.rule if store in self.rule.needs else None]
         if name == "down":
             return actor.down
+        if name in self.game.journey.stage_names:
+            return any(stage.name.lower() == name for stage in actor.stages.values())
         raise NameError(name)
 
     def poll(self, how, name):

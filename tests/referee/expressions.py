@@ -33,7 +33,8 @@ _MEASURES = {
 
 class Action(NamedTuple):
     """A deed is ("change", name, "+=" or "-=" or "=", amount), ("delay", seconds), ("fill", store), ("die", cause),
-    ("end", name), ("stop",), ("nothing",), ("everyone", deed) or ("someone", deed)."""
+    ("end", name), ("stop",), ("nothing",), ("use", name, times), ("step", name, way), ("shuffle", deck),
+    ("turn_back",), ("row", row) or ("send", whom, deed)."""
 
     deed: tuple
     condition: tuple
@@ -143,7 +144,14 @@ class Reader:
             return ("word", text[0])
         if not isinstance(text, str):
             return number(Fraction(str(text)) if isinstance(text, float) else text)
-        return self._tree(parse(text, "expression", {}))
+        return self._tree(self._parse(text, "expression"))
+
+    def _parse(self, text, start):
+        text = re.sub(r"(highest|lowest) of roll", r"\1(roll)", text.lower())
+        for word in self.words:
+            if " " in word:
+                text = text.replace(word, f'"{word}"')
+        return parse(text, start, {})
 
     def duration(self, text):
         for spelling in (text, f"1 {text}"):
@@ -157,8 +165,12 @@ class Reader:
         texts = [texts] if isinstance(texts, str) else texts
         actions = []
         for text in filter(str.strip, ";".join(texts).split(";")):
-            deed, condition = parse(text, "action", {}).children
-            actions.append(Action(self._deed(deed), self._tree(condition) if condition else ONE))
+            *receivers, text = text.split(":")
+            deed, condition = self._parse(text, "action").children
+            deed = self._deed(deed)
+            for whom in reversed(receivers):
+                deed = ("send", whom.strip().lower(), deed)
+            actions.append(Action(deed, self._tree(condition) if condition else ONE))
         return actions
 
     def _deed(self, tree):
@@ -174,7 +186,11 @@ class Reader:
             case "end", text:
                 return ("end", text.removeprefix("end").strip())
             case (("everyone" | "someone") as whom, deed):
-                return (str(whom), self._deed(deed))
+                return ("send", str(whom), self._deed(deed))
+            case "use", times, name:
+                return ("use", str(name), int(times or 1))
+            case (("step" | "shuffle") as verb, *words):
+                return (str(verb), *map(str, words))
         return (str(tree.data),)
 
     def _lose_or_gain(self, verb, tree):
@@ -208,6 +224,8 @@ class Reader:
                 return ("word", text[1:-1])
             case "name", name:
                 return self._name(str(name))
+            case "draw", deck:
+                return ("draw", str(deck))
             case "aces", name if name in self.meanings:
                 _, count, sides, marks = self._name(str(name))
                 return ("dice", count, sides, f"{marks}!")
@@ -215,7 +233,7 @@ class Reader:
                 return ("sheet die", ("name", str(name)), "!")
             case "dice", text:
                 count, sides, marks = re.fullmatch(r"(\d*)[dw](\d+|%)(.*)", text).groups()
-                return ("dice", number(count or 1), number(100 if sides == "%" else sides), marks)
+                return _dice(number(count or 1), number(100 if sides == "%" else sides), marks)
             case "sized", sides, close:
                 return ("dice", ONE, self._tree(sides), close[1:])
             case "pool", count, dice:
@@ -241,6 +259,12 @@ class Reader:
                 return ("arithmetic", str(sign), ZERO, self._tree(inner))
             case "arithmetic", left, operator, right:
                 return ("arithmetic", str(operator), self._tree(left), self._tree(right))
+            case "comparison", left, operator, right if right.data == "usage":
+                size = number(re.search(r"\d+", right.children[0])[0])
+                return ("compare", _SPELLINGS.get(operator, str(operator)), ("size", self._tree(left)), size)
+            case "comparison", left, operator, right if _counts_days_of_a_store(left, right):
+                days = ("lasts for", left.children[0].removesuffix("_left"), self._tree(left))
+                return ("compare", _SPELLINGS.get(operator, str(operator)), days, self._tree(right))
             case "comparison", left, operator, right:
                 found = ("compare", _SPELLINGS.get(operator, str(operator)), self._tree(left), self._tree(right))
                 return _for_food(found) if names_in(found) & {"food", "food_left"} else found
@@ -259,7 +283,21 @@ class Reader:
             return ("sheet die", ("name", name), "")
         if name in self.words:
             return ("word", name)
+        if name == "doubles":
+            return ("call", "doubles", ("name", "roll"))
         return {"true": ONE, "false": ZERO}.get(name, ("name", name))
+
+
+def _dice(count, sides, marks):
+    """The marks `cs>=5` and `t5` count the dice that succeed."""
+    if found := re.fullmatch(r"(.*?)(?:cs([<>]?=?)|t)(\d+)", marks):
+        return ("successes", found[2] or ">=", ("dice", count, sides, found[1]), number(found[3]))
+    return ("dice", count, sides, marks)
+
+
+def _counts_days_of_a_store(left, right):
+    is_store = left.data == "name" and left.children[0] in ("water_left", "food_left")
+    return is_store and right.data == "measure" and right.children[1] in ("day", "days")
 
 
 def _for_food(tree):

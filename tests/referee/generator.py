@@ -80,14 +80,14 @@ def scenario_and_odds(seed):
 def _odds_within_budget(draft):
     """Ends the journey early if it must, as long as its calendar legs and its events still fit."""
     try:
-        return exact(draft, BUDGET)
+        return exact(draft, BUDGET, every_count=False)
     except TooMuchWork as error:
         hours = error.time // 3600 - 1
         legs = sum(int(leg.get("duration", "0").split()[0]) for leg in draft.get("legs", []))
         if hours <= max(27, legs):
             raise
         draft["duration"] = f"{hours} hours"
-        return exact(draft, BUDGET)
+        return exact(draft, BUDGET, every_count=False)
 
 
 def lone_rule(seed):

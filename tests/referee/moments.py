@@ -1,15 +1,14 @@
 """The order of a moment: rolls, weather, legs, events and the ration."""
 
 import math
-from fractions import Fraction
 from functools import partial
 
-from referee import rations
+from referee import day, rations, tactics, way
 from referee.acts import deliver, judge, take_turn
 from referee.dice import happens
 from referee.evaluate import Scope
-from referee.journey import field_value, is_timed
-from referee.rules import DAY
+from referee.journey import is_timed
+from referee.rules import DAY, HOUR
 from survsim.notation.quantities import parse_chance
 
 
@@ -21,7 +20,9 @@ def steps(journey, now):
 
     is_dawn = now % DAY == 0 and now < journey.end
     if is_dawn:
-        yield _always, _roll_weather
+        yield _always, _begin_day
+    elif journey.judges_the_hour and now < journey.end:
+        yield _always, _strike_hour
     if now == 0:
         yield _always, _set_out
     yield _may_leave_leg, _change_legs
@@ -29,6 +30,7 @@ def steps(journey, now):
         yield _always, partial(_befall, event=event)
     if is_dawn:
         yield _has_daily_events, _roll_daily_events
+        yield _minds_the_day, _choose_tactics
         yield _always, _issue_ration
     yield _is_held, _let_conditions_tell
     if journey.by_distance:  # events and onsets may have lost or gained time
@@ -42,24 +44,17 @@ def _always(game):
 
 def advance(game):
     """Moves on to the next moment at which anything happens."""
-    journey, speed = game.journey, _speed(game)
+    journey, speed = game.journey, way.speed(game)
     times = [journey.end, (game.now // DAY + 1) * DAY]
     times += [time for time in journey.timed if time > game.now]
     times += [clock.due for each in game.everybody() for clock in each.clocks.values() if clock.status == "running"]
+    if journey.judges_the_hour:
+        times.append((game.now // HOUR + 1) * HOUR)
     if speed:
         times.append(game.now + math.ceil(game.left / speed))
-    game.left = max(0, game.left - speed * (min(times) - game.now))
+    way.move(game, speed * (min(times) - game.now))
     game.now = min(times)
-
-
-def _speed(game):
-    if not game.journey.legs[game.leg].by_distance:
-        return 1
-    down = len(game.living()) - len(game.standing())
-    halts = {"all down": not game.standing(), "any down": down > 0, "never": False}
-    if game.party.values["halted"] or halts[game.journey.scenario.get("halt_when", "all down")]:
-        return 0
-    return Fraction(1, 2) if any(each.track("slowed") for each in game.living()) else 1
+    game.day_is_ending = game.now % DAY == 0
 
 
 # Rolls
@@ -85,42 +80,24 @@ def _roll(game, dice, part, place):
 # The day
 
 
-def _roll_weather(game, dice):
-    scenario = game.journey.scenario
-    usual = game.journey.default_conditions | scenario.get("water", {}) | _resting(scenario.get("conditions", {}))
-    game.usual_day = _rolled(game, usual, dice) | {"today": game.now // DAY + 1}
-    game.weather = _rolled(game, _pick_weather(scenario, dice), dice)
-    _set_conditions(game, dice)
+def _begin_day(game, dice):
+    game.day_is_ending, game.hour = False, 0
+    day.begin(game, dice)
+    day.count_days_left(game)
 
 
-def _set_conditions(game, dice):
-    """A leg's conditions stand over the journey's weather, and its own weather replaces that."""
-    if game.held_conditions is None and game.first_ration_issued:
-        game.held_conditions = game.conditions
-    leg = game.journey.legs[game.leg].table
-    weather = {} if "weather" in leg else game.weather
-    own = leg.get("water", {}) | _resting(leg) | _pick_weather(leg, dice)
-    game.conditions = game.usual_day | weather | _rolled(game, own, dice)
+def _strike_hour(game, dice):
+    game.hour = game.now % DAY // HOUR
+    judge(game, dice)
 
 
-def _pick_weather(table, dice):
-    entries = table.get("weather", [])
-    chances = [parse_chance(entry["chance"]) for entry in entries]
-    return _resting([*entries, {}][dice.weighted(dict(enumerate([*chances, 1 - sum(chances)])))])
+def _minds_the_day(game):
+    return game.journey.tactics or game.days_left is not None
 
 
-def _resting(table):
-    return {"activity": "inactive"} | table if table.get("rest") else table
-
-
-def _rolled(game, table, dice):
-    """The conditions among a table's keys, with their dice rolled."""
-    conditions = {}
-    for name, default in game.journey.default_conditions.items():
-        if name in table:
-            value = field_value(table[name], default)
-            conditions[name] = Scope(game, None, None).value(value, dice) if isinstance(value, tuple) else value
-    return conditions
+def _choose_tactics(game, dice):
+    day.count_days_left(game)
+    tactics.choose(game, dice)
 
 
 def _set_out(game, dice):
@@ -129,7 +106,8 @@ def _set_out(game, dice):
     for rule in game.journey.rules:
         for each in game.everybody():
             for counter, start in rule.side(each.is_party).start.items():
-                each.counters[rule, counter] = math.trunc(dice.settle(partial(Scope(game, rule, each).value, start)))
+                value = dice.settle(partial(Scope(game, rule, each).value, start))
+                each.counters[rule, counter] = value if isinstance(value, str) else math.trunc(value)
     _enter_leg(game, dice)
 
 
@@ -161,8 +139,7 @@ def _change_legs(game, dice):
     while not game.over:
         leg = journey.legs[game.leg]
         if leg.by_distance:
-            left = game.left + game.delay
-            game.left, game.delay = max(0, left), min(0, left)  # a gain that is not used up carries on
+            way.take_delay(game)
         if game.left > 0:
             return
         if journey.by_distance and not game.dawned_on_leg:
@@ -170,12 +147,13 @@ def _change_legs(game, dice):
                 _befall(game, dice, event)
         if game.over:
             return
-        if game.leg == len(journey.legs) - 1:
-            game.arrived = journey.by_distance
+        if not way.legs_ahead(game):
+            if journey.by_distance:
+                game.outcome = "turned back" if game.turned_back else "arrived"
             return
-        game.leg += 1
+        game.leg = way.legs_ahead(game)[0]
         game.left, game.dawned_on_leg = journey.legs[game.leg].seconds, False
-        _set_conditions(game, dice)
+        day.set_conditions(game, dice)
         _stock_up(game)
         _enter_leg(game, dice)
 
@@ -228,7 +206,7 @@ def _befall(game, dice, event):
     places = dice.settle(lambda dice: _victims(game, event, chance if event.get("each") else 1, dice))
     for part in game.journey.parts:
         if part.event == event["kind"] and places:
-            for place in [None] if part.for_party else places:
+            for place in [None] if part.for_party else [place for place in places if part.is_for(game, place)]:
                 deliver(game, part, _actor(game, place), event, dice)
 
 

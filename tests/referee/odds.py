@@ -33,7 +33,10 @@ class Odds:
         self.party_stages = defaultdict(float)  # the same for parties, of those with anyone alive
         self.stores = defaultdict(float)  # the mean left in each that is not endless
         self.counts = defaultdict(float)  # the mean for one party
-        self.seen = defaultdict(set)  # by ("stores" or "counts", name), the values that some party ends with
+        self.tactics = defaultdict(float)  # the mean number of days on which each is used
+        self.outcomes = defaultdict(float)  # the share of parties
+        self.endings = defaultdict(float)  # by name, the share of characters alive and there
+        self.seen = defaultdict(set)  # by ("stores", "counts" or "tactics", name), the values that some party ends with
 
     def at(self, time=math.inf):
         """The `SHARES` after all that happens at or before this time."""
@@ -47,7 +50,7 @@ class Odds:
     def note(self, game, chance):
         """Counts a game in, as it stands after this moment."""
         size, living = len(game.characters), len(game.living())
-        shares = (living / size, len(game.standing()) / size, living == size, living > 0, game.arrived)
+        shares = (living / size, len(game.standing()) / size, living == size, living > 0, game.outcome == "arrived")
         for name, share in zip(SHARES, shares, strict=True):
             self.changes[game.now][name] += chance * share
 
@@ -61,15 +64,23 @@ class Odds:
             for rule, stage in game.party.stages.items():
                 self.party_stages[rule.name, stage.name] += chance
 
-        counts = defaultdict(int)
+        self.outcomes[(game.outcome or "still out") if game.living() else "wiped out"] += chance
+        for each in game.living():
+            for name in {*each.ended.values(), *game.party.ended.values()}:
+                self.endings[name] += chance / len(game.characters)
+
+        rows = [row.name for rule in self.journey.rules for row in rule.rows if row.name]
+        counts = defaultdict(int, {name: game.tallies.get(("counts", name), 0) for name in rows})
+        tactics = {tactic.name: game.tallies.get(("tactics", tactic.name), 0) for tactic in self.journey.tactics}
         for each in game.everybody():
             for (rule, name), value in each.counters.items():
                 if name in rule.counts:
                     counts[name] += value
         stores = {name: left for name, left in game.stores.items() if left < math.inf}
-        for kind, means, values in (("stores", self.stores, stores), ("counts", self.counts, counts)):
+        stores |= {name: die.uses_left for name, die in game.usage_dice.items()}
+        for kind, values in (("stores", stores), ("counts", counts), ("tactics", tactics)):
             for name, value in values.items():
-                means[name] += chance * value
+                getattr(self, kind)[name] += chance * value
                 self.seen[kind, name].add(value)
 
 
@@ -111,8 +122,8 @@ class Lasting:
                 self.known_up_to = min(self.known_up_to, length)
 
 
-def exact(scenario, budget=math.inf):
-    odds = Odds(Journey(scenario))
+def exact(scenario, budget=math.inf, every_count=True):
+    odds = Odds(Journey(scenario, every_count))
     _play(Game(odds.journey), 1.0, EveryWay(), odds, budget)
     return odds
 
@@ -136,7 +147,7 @@ def lasts(rule, horizon, budget=math.inf):
         "events": [{"kind": kind, "at": "0 hours"} for kind in kinds],
     }
     lasting = Lasting(in_seconds=bool(rule.get("parts")))
-    _play(Game(Journey(scenario), until_an_ending=True), 1.0, EveryWay(), lasting, budget)
+    _play(Game(Journey(scenario, every_count=False), until_an_ending=True), 1.0, EveryWay(), lasting, budget)
     return lasting
 
 

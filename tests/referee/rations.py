@@ -16,7 +16,9 @@ def add(game, store, amount):
 
 
 def fill(game, store):
-    if store in game.stores:
+    if store in game.usage_dice:
+        game.usage_dice[store] = game.usage_dice[store].filled()
+    elif store in game.stores:
         game.stores[store] = max(game.stores[store], game.journey.full[store])
 
 
@@ -48,8 +50,9 @@ def foresee(game):
 
 def _share_out(game, store):
     """Sets each character's need and ration, and gives what that takes from the store."""
-    living, ration = game.living(), _ration(game, store)
+    living = game.living()
     for each in living:
+        ration = game.plan.get((store, each.place)) or _ration(game, store)
         rules = [rule for rule in game.journey.rules if store in rule.needs]
         needs = {(store, rule): Scope(game, rule, each).value(rule.needs[store]) for rule in rules}
         need = max(needs.values(), default=USUAL_NEED[store])
@@ -60,7 +63,11 @@ def _share_out(game, store):
         for each in living:
             each.rations[store] = max(each.rations[store], each.needs[store, None])
         return 0
-    if sum(each.rations[store] for each in living) > game.stores[store]:
+    wanted = sum(each.rations[store] for each in living)
+    if wanted > game.stores[store] and (store, "own rations") in game.plan:
+        for each in living:
+            each.rations[store] *= Fraction(game.stores[store]) / wanted
+    elif wanted > game.stores[store]:
         needed = sum(each.needs[store, None] for each in living)
         for each in living:
             each.rations[store] = Fraction(game.stores[store]) * each.needs[store, None] / needed

@@ -18,8 +18,9 @@ from referee.expressions import (
     nodes,
     number,
 )
+from referee.usage import is_usage_die
 
-DAY = 86_400
+HOUR, DAY = 3600, 86_400
 
 
 class Stage(NamedTuple):
@@ -48,9 +49,11 @@ class Side:
 class Part:
     """One clock and what it does: the top-level table, a table under `parts`, or the recovery of either."""
 
-    def __init__(self, rule, table, cause, for_party, when):
+    def __init__(self, rule, table, cause, who, when):
         read = rule.reader
-        self.rule, self.cause, self.for_party, self.when = rule, cause, for_party, when
+        self.rule, self.cause, self.who, self.when = rule, cause, who, when
+        self.for_party = who == "party"
+        self.owner = self  # of the clock
         self.event = table.get("event")
         self.event_sets = list(table.get("start", ()))
         self.after = read.duration(table["after"]) if "after" in table else ZERO
@@ -63,12 +66,21 @@ class Part:
         self.onset, self.success, self.failure, self.do = (
             read.actions(table.get(key, [])) for key in ("onset", "success", "failure", "do")
         )
-        self.on = {faces: read.actions(text) for faces, text in table.get("on", {}).items()}
-        self.margin = {faces: read.actions(text) for faces, text in table.get("margin", {}).items()}
+        self.on = {faces: self._row(row) for faces, row in table.get("on", {}).items()}
+        self.margin = {faces: self._row(row) for faces, row in table.get("margin", {}).items()}
         if isinstance(table.get("stages"), list):
             self._climb_ladder()
         named = {name for action in self.actions() for name in names_in(action)}
-        self.reads_of_roll = [name for name in ("result", "natural", "margin") if name in named]
+        self.reads_of_roll = [name for name in ("result", "natural", "margin", "roll") if name in named]
+
+    def _row(self, table):
+        if not isinstance(table, dict):
+            return self.rule.reader.actions(table)
+        self.rule.rows.append(Row(self, table))
+        return [Action(("row", self.rule.rows[-1]), ONE)]
+
+    def is_for(self, game, place):
+        return self.who in ("each", game.journey.names[place].lower())
 
     def _climb_ladder(self):
         own = [action for actions in self.action_lists() if actions is not self.onset for action in actions]
@@ -93,15 +105,29 @@ class Part:
         ]
 
 
+class Row(Part):
+    """A row of `on` that is a table of its own."""
+
+    def __init__(self, part, table):
+        self.name, self.sent_to = table.get("name"), table.get("who", "").lower()
+        self.is_an_act = "who" in table or "roll" in table
+        cause = self.name if self.name and self.is_an_act else part.cause
+        super().__init__(part.rule, table, cause, self.sent_to or part.who, ONE)
+        self.owner = part.owner
+
+
 class Rule:
-    def __init__(self, name, table):
+    def __init__(self, name, table, weathers=(), every_count=True):
         self.name = name
         self.cause = table.get("cause", name)
         self.sheet = _defaults(table.get("sheet", {}))
         self.conditions = _defaults(table.get("conditions", {}))
         self.tracks = table.get("tracks", [])
         knobs = {knob: table.get(knob, value) for knob, value in _defaults(table.get("knobs", {})).items()}
-        fields = [*self.sheet.values(), *self.conditions.values(), *knobs.values()]
+        tables = {name: part for name, part in table.get("parts", {}).items() if part and part.get("enabled", True)}
+        starts = [start for each in [table, *tables.values()] for start in each.get("start", {}).values()]
+        fields = [*self.sheet.values(), *self.conditions.values(), *knobs.values(), *starts, list(weathers)]
+        self.decks = {deck: _cards(cards) for deck, cards in table.get("decks", {}).items()}
         self.reader = Reader(
             meanings=knobs | table.get("terms", {}),
             sheet_dice=[key for key, value in self.sheet.items() if re.match(r"\d*d\d", str(value))],
@@ -110,17 +136,17 @@ class Rule:
         self.needs = {store: self.reader.expression(text) for store, text in table.get("needs", {}).items()}
         self.characters, self.party = Side(), Side()
         self.limits = {}
-        self.parts = []
+        self.parts, self.rows = [], []
 
-        who = table.get("who")
-        self._add(table, self.cause, who == "party")
-        for part_name, part in table.get("parts", {}).items():
-            self._add(part, part.get("cause", part_name), part.get("who", who) == "party")
+        who = table.get("who", "each")
+        self._add(table, self.cause, who.lower())
+        for part_name, part in tables.items():
+            self._add(part, part.get("cause", part_name), part.get("who", who).lower())
 
         self.nodes = self._nodes()  # of every expression and action, as written
         self.changed = {node[1] for node in self.nodes if node[0] == "change"}
         self._mark_saves()
-        self.counts = self._counts()
+        self.counts = self._counts() if every_count else self._unread_counts()
 
     def sides(self):
         return [self.characters, self.party]
@@ -130,7 +156,7 @@ class Rule:
 
     def _nodes(self):
         trees = [*self.needs.values(), *self.limits.values()]
-        for part in self.parts:
+        for part in self.parts + self.rows:
             trees += part.trees()
         for side in self.sides():
             trees += side.start.values()
@@ -138,8 +164,9 @@ class Rule:
             trees += [effect for stage in side.stages for effect in stage.effects.values()]
         return [node for tree in trees for node in nodes(tree)]
 
-    def _add(self, table, cause, for_party):
-        read, side = self.reader.expression, self.side(for_party)
+    def _add(self, table, cause, who):
+        read, side = self.reader.expression, self.side(who == "party")
+        part = Part(self, table, cause, who, read(table.get("when", True)))
         side.start |= {counter: read(text) for counter, text in table.get("start", {}).items()}
         self.limits |= {name: read(text) for name, text in table.get("limits", {}).items()}
 
@@ -150,21 +177,22 @@ class Rule:
             stages = {name: f"stage >= {step}" for step, name in enumerate(stages, 1)}
         for name, keys in stages.items():
             stage = self._stage(name, keys if isinstance(keys, dict) else {"when": keys})
+            stage = stage._replace(when=_with_rolls_of(part, stage.when))
             if _ending(stage.name, stage.when).kills:
                 side.endings.append(_ending(stage.name, stage.when))
             elif stage.rung == "dead":
                 side.endings.append(Ending(stage.name, stage.when, True, stage.name))
             else:
                 side.stages.append(stage)
-        side.endings += [_ending(name, read(text)) for name, text in table.get("ends", {}).items()]
+        for name, text in table.get("ends", {}).items():
+            side.endings.append(_ending(name, _with_rolls_of(part, read(text))))
 
-        part = Part(self, table, cause, for_party, read(table.get("when", True)))
         if part.actions() or part.roll:
             self.parts.append(part)
         if recovery := table.get("recovery"):
             recovery = recovery if isinstance(recovery, dict) else {"do": recovery}
             when = read(recovery["when"]) if "when" in recovery else ("not", part.when)
-            self.parts.append(Part(self, recovery, cause, for_party, when))
+            self.parts.append(Part(self, recovery, cause, who, when))
 
     def _stage(self, name, keys):
         name, _, brackets = name.removesuffix(")").partition(" (")
@@ -182,17 +210,46 @@ class Rule:
         """Writes the character's penalties into each save among the actions."""
         numbers = {key for key, value in self.sheet.items() if type(value) is int}
         own = {*SCORES, *BONUSES} | (numbers - self.changed - {"fatigue", "exhaustion"})
-        for part in self.parts:
+        for part in self.parts + self.rows:
             if part.heeds_penalties:
                 for actions in part.action_lists():
                     actions[:] = [Action(*_with_penalties(action, own)) for action in actions]
 
     def _counts(self):
+        """The counters that only rise, or that only their own changes read."""
+        counts = set()
+        starts = self.characters.start | self.party.start
+        actions = [action for part in self.parts + self.rows for action in part.actions()]
+        for name in {name for name, start in starts.items() if start[0] != "word"} & self.changed:
+            changes = [node for node in self.nodes if node[:2] == ("change", name)]
+            own = [node for action in actions if any(each in changes for each in nodes(action)) for node in nodes(action)]
+            only_rises = all(symbol == "+=" for _, _, symbol, _ in changes)
+            if only_rises or own.count(("name", name)) == self.nodes.count(("name", name)):
+                counts.add(name)
+        return counts
+
+    def _unread_counts(self):
         """The counters that are only added to or taken from."""
         counters = {counter for side in self.sides() for counter in side.start}
         read = {node[1] for node in self.nodes if node[0] == "name"}
         assigned = {node[1] for node in self.nodes if node[0] == "change" and node[2] == "="}
         return (counters & self.changed) - read - assigned - set(self.limits)
+
+
+def _cards(deck):
+    if isinstance(deck, str):
+        low, high = map(int, deck.split("-"))
+        return tuple(range(low, high + 1))
+    if isinstance(deck, dict):
+        deck = [card for card, count in deck.items() for _ in range(count)]
+    return tuple(sorted(deck))
+
+
+def _with_rolls_of(part, tree):
+    """Ties `rolls` in a stage or an ending to the part's clock."""
+    if tree == ("name", "rolls"):
+        return ("rolls of", part)
+    return tuple(_with_rolls_of(part, child) if isinstance(child, tuple) else child for child in tree)
 
 
 def penalties_on(comparison):
@@ -231,4 +288,7 @@ def _ending(name, when):
 
 
 def _defaults(fields):
-    return {name: value["value"] if isinstance(value, dict) else value for name, value in fields.items()}
+    return {
+        name: value["value"] if isinstance(value, dict) and not is_usage_die(value) else value
+        for name, value in fields.items()
+    }

@@ -3,7 +3,7 @@
 import copy
 import re
 
-DECLARATIONS = ("sheet", "conditions", "knobs", "terms", "tracks", "stores", "start", "limits")
+DECLARATIONS = ("sheet", "conditions", "knobs", "terms", "tracks", "stores", "start", "limits", "decks")
 
 
 def shrink(scenario, is_faulty):

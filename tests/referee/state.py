@@ -64,12 +64,24 @@ class Game:
         ]
         self.party = Actor(None, dict.fromkeys(journey.party_tracks, 0))
         self.stores = dict(journey.carried)
+        self.usage_dice = dict(journey.usage_dice)  # among the stores
+        self.decks = {(rule, name): cards for rule in journey.rules for name, cards in rule.decks.items()}
         self.rained = False  # since the last ration
+        self.tallies = {}  # by ("tactics" or "counts", name), how often a tactic was used or a row came up
 
         self.now = 0
         self.moments_with_rolls = 0  # kept only by `lasts`
         self.usual_day = {}  # the scenario's conditions, as rolled at dawn
         self.weather = {}  # what the journey's weather lays over them
+        self.weather_entry = None  # its number, if it bears on tomorrow's
+        self.weather_days = 1  # that it has left, today included
+        self.leg_day = {}  # what the leg lays over the weather
+        self.chosen = {}  # the conditions that today's tactics set
+        self.plan = {}  # and their pace, rations and foraging
+        self.changes = ()  # that rules have made to today's conditions
+        self.changes_at_dawn = ()  # to the day that is about to begin
+        self.day_is_ending = False  # during the rolls at dawn
+        self.hour = 0  # as the judging sees it, which is after the rolls of the moment
         self.conditions = {}  # as they are, with `today`
         self.held_conditions = None  # as the judging still sees them, while a day or leg is beginning
         self.first_ration_issued = False
@@ -79,7 +91,10 @@ class Game:
         self.left = journey.legs[0].seconds  # of this leg
         self.delay = 0  # time lost, less time gained, that is not yet in `left`
         self.dawned_on_leg = False
-        self.arrived = False
+        self.lost = 0  # the part of `left` that is lost time and no ground
+        self.days_left = None  # at dawn
+        self.turned_back = False
+        self.outcome = None  # "arrived" or "turned back", once the party is safe
 
     def living(self):
         return [each for each in self.characters if each.cause is None]
@@ -88,7 +103,16 @@ class Game:
         return [each for each in self.living() if not each.down]
 
     def actors(self, part):
-        return [self.party] if part.for_party else self.characters
+        return [self.party] if part.for_party else [each for each in self.characters if part.is_for(self, each.place)]
+
+    def called(self, who):
+        """The party, or the living whom a word such as "everyone" or an entry's name stands for."""
+        if who == "party":
+            return [self.party]
+        return [each for each in self.living() if who in ("each", "everyone", self.journey.names[each.place].lower())]
+
+    def tally(self, kind, name):
+        self.tallies[kind, name] = self.tallies.get((kind, name), 0) + 1
 
     def everybody(self):
         return [*self.characters, self.party]
@@ -97,7 +121,7 @@ class Game:
     def over(self):
         if self.until_an_ending and any(each.ended for each in self.everybody()):
             return True
-        return self.arrived or not self.living()
+        return self.outcome is not None or not self.living()
 
     def copy(self):
         game = _copy(self)
