@@ -98,6 +98,8 @@ def _minds_the_day(game):
 def _choose_tactics(game, dice):
     day.count_days_left(game)
     tactics.choose(game, dice)
+    if game.turned_back and game.left == 0:  # it turned where a leg begins, or at the very start
+        _change_legs(game, dice)
 
 
 def _set_out(game, dice):

@@ -68,7 +68,8 @@ def miles_gone(game):
 
 def days_left(game):
     journey = game.journey
-    seconds = journey.end - game.now
     if journey.by_distance:
-        seconds = min(seconds, game.left + sum(journey.legs[number].seconds for number in legs_ahead(game)))
+        seconds = game.left + sum(journey.legs[number].seconds for number in legs_ahead(game))
+    else:
+        seconds = journey.end - game.now
     return math.ceil(seconds / DAY)
