@@ -231,12 +231,14 @@ def _play_row(sender, row, dice):
     if not row.is_an_act:
         _do_all(sender, row.do, dice)
         return
+    actions_of_all = row.do
     for actor in _receivers(game, row.sent_to, dice) if row.sent_to else [sender.actor]:
         if actor.is_under(row.rule) and not game.over:
             scope = Scope(game, row.rule, actor, row)
             actions = _roll(scope, dice) if row.roll else []
-            _do_all(scope, [*actions, *row.do], dice)
+            _do_all(scope, [*actions, *actions_of_all], dice)
             judge(game, dice, row, actor)
+            actions_of_all = [action for action in row.do if action.deed[0] != "delay"]  # time is lost only once
 
 
 def _send(sender, deed, receivers, dice):

@@ -25,6 +25,7 @@ from referee.shrink import shrink
 
 TOLERANCE = 1e-9
 FALSE_ALARM = 1e-9  # for one figure of one simulation
+OUTCOMES = ("arrived", "turned back", "still out", "wiped out")
 SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": DAY, "weeks": 7 * DAY}
 
 
@@ -106,9 +107,20 @@ def _figures(result, odds):
             yield f"at stage {key[1]} of {key[0]}", found, right, 0, 1
 
     stores = {row.store: row.left for row in result.stores(at=at[-1]).itertuples()}
-    counts = result.counts().to_dict()
-    for kind, found, means in (("stores", stores, odds.stores), ("counts", counts, odds.counts)):
-        for name, right in means.items():
+    report = result.to_dict()
+    if odds.journey.has_a_goal:
+        for name in OUTCOMES:
+            yield f"{name} in outcomes", report["outcomes"][name], odds.outcomes[name], 0, 1
+    deaths = {name for name in report["endings"] if name.startswith("dead")}  # their causes are compared above
+    yield "dead in endings", sum(report["endings"][name] for name in deaths), 1 - odds.at()["alive"], 0, 1
+    for name in sorted({*odds.endings, *report["endings"]} - deaths):
+        found, right = report["endings"].get(name, 0), odds.endings.get(name, 0)
+        if any(key[1] == name and (key in of_parties or _is_party_end(odds, key)) for key in stages):
+            right = min(max(found, right), right + wiped_out)
+        yield f"{name} in endings", found, right, 0, 1
+
+    for kind, found in (("stores", stores), ("counts", report["counts"]), ("tactics", report["tactics"])):
+        for name, right in getattr(odds, kind).items():
             seen = odds.seen[kind, name]
             yield f"{name} in {kind}", found.get(name, 0), right, float(min(seen)), float(max(seen))
 

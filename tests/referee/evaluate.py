@@ -80,7 +80,9 @@ class Scope:
 
     def _need(self, store, actor):
         rules = [rule for rule in self.game.journey.rules if store in rule.needs]
-        return max((Scope(self.game, rule, actor).value(rule.needs[store]) for rule in rules), default=USUAL_NEED[store])
+        return max(
+            (Scope(self.game, rule, actor).value(rule.needs[store]) for rule in rules), default=USUAL_NEED[store]
+        )
 
     def _count(self, pool, succeeds, dice):
         _, count, sides, marks = pool
@@ -106,7 +108,9 @@ class Scope:
                 case "ro" | "r":
                     every = range(1, sides + 1)
                     kept = [face for face in every if not OPERATORS[symbol or "="](face, number)]
-                    faces = sorted(face if face in kept else dice.pick(kept if mark == "r" else every) for face in faces)
+                    faces = sorted(
+                        face if face in kept else dice.pick(kept if mark == "r" else every) for face in faces
+                    )
                 case "min":
                     faces = [max(face, number) for face in faces]
                 case "max":

@@ -134,11 +134,15 @@ class Planner:
 
     def action(self, party):
         deeds = self.deeds(party)
-        if deeds and self.maybe(0.5):
+        if "rows" in self.themes and not party and self.maybe(0.15):
+            action, chance_of_an_if = "roll shock", 0.2
+        elif deeds and self.maybe(0.5):
             action, chance_of_an_if = self.one(*deeds), 0.2
         else:
             action, chance_of_an_if = self.harm(party), 0.6
-        return f"{action} if {self.condition(party)}" if " if " not in action and self.maybe(chance_of_an_if) else action
+        return (
+            f"{action} if {self.condition(party)}" if " if " not in action and self.maybe(chance_of_an_if) else action
+        )
 
     def actions(self, party):
         return "; ".join(self.action(party) for _ in range(self.one(1, 1, 2)))
@@ -160,7 +164,7 @@ class Planner:
     def roll(self, party):
         match self.one("check", "plain", *self.themed(rows=["table"] * 3, dice=["marks", "faces"], deck=["draw"] * 3)):
             case "check":
-                return {"roll": self.one("1 in 2", "d4 >= 2", "d6 >= 5"), "failure": self.actions(party)}
+                return {"roll": self.one("1 in 2", "d4 >= 2", "d6 >= 5"), "failure": self.row(party)}
             case "table":
                 return {"roll": "d3", "on": {faces: self.row(party) for faces in self.one(["1"], ["1", "2-3"])}}
             case "marks":
@@ -188,7 +192,9 @@ class Planner:
 
     def rule(self):
         self.deck, self.cards = self.one(
-            ({"ill": 1, "fair": 2, "odd": 1}, ["ill", "odd"]), ("1-4", ["1", "3-4"]), (["ill", "fair", "fair"], ["ill", "fair"])
+            ({"ill": 1, "fair": 2, "odd": 1}, ["ill", "odd"]),
+            ("1-4", ["1", "3-4"]),
+            (["ill", "fair", "fair"], ["ill", "fair"]),
         )
         parts = {name: self.part() for name in ["march", "camp", "peril"][: self.one(1, 2, 2, 3)]}
         rule = {"parts": parts}
@@ -231,6 +237,7 @@ class Planner:
             "sheet": {"arrows": arrows},
             "conditions": {"stormy": False},
             "decks": {"omens": self.deck},
+            "moves": {"shock": {"name": "Shock", "roll": "d4 + dex_bonus >= 3", "failure": "hp -= 1"}},
         }
         text = str(rule)
         for key, table in fields.items():

@@ -166,8 +166,9 @@ class Reader:
         actions = []
         for text in filter(str.strip, ";".join(texts).split(";")):
             *receivers, text = text.split(":")
-            deed, condition = self._parse(text, "action").children
-            deed = self._deed(deed)
+            move = re.match(r" *roll (\w+)", text)
+            deed, condition = self._parse(text.replace(move[0], "nothing") if move else text, "action").children
+            deed = ("move", move[1]) if move else self._deed(deed)
             for whom in reversed(receivers):
                 deed = ("send", whom.strip().lower(), deed)
             actions.append(Action(deed, self._tree(condition) if condition else ONE))

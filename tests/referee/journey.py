@@ -76,7 +76,9 @@ class Journey:
         for number, table in enumerate(self.scenario.get("tactics", []), 1):
             reader = Reader(self.scenario.get("knobs", {}) | table.get("knobs", {}), words=[*words, *weathers])
             when = reader.expression(table.get("when", True))
-            self.tactics.append(Tactic(table.get("name", f"tactic {number}"), table.get("who", "party").lower(), when, table))
+            self.tactics.append(
+                Tactic(table.get("name", f"tactic {number}"), table.get("who", "party").lower(), when, table)
+            )
 
     def _read_names(self):
         """What is read anywhere, so that games need not differ in anything else."""

@@ -35,7 +35,7 @@ class Odds:
         self.counts = defaultdict(float)  # the mean for one party
         self.tactics = defaultdict(float)  # the mean number of days on which each is used
         self.outcomes = defaultdict(float)  # the share of parties
-        self.endings = defaultdict(float)  # by name, the share of characters alive and there
+        self.endings = defaultdict(float)  # by name, the share of characters, or of parties, alive and there
         self.seen = defaultdict(set)  # by ("stores", "counts" or "tactics", name), the values that some party ends with
 
     def at(self, time=math.inf):
@@ -50,7 +50,8 @@ class Odds:
     def note(self, game, chance):
         """Counts a game in, as it stands after this moment."""
         size, living = len(game.characters), len(game.living())
-        shares = (living / size, len(game.standing()) / size, living == size, living > 0, game.outcome == "arrived")
+        arrived = living > 0 and game.outcome == "arrived"
+        shares = (living / size, len(game.standing()) / size, living == size, living > 0, arrived)
         for name, share in zip(SHARES, shares, strict=True):
             self.changes[game.now][name] += chance * share
 
@@ -66,8 +67,10 @@ class Odds:
 
         self.outcomes[(game.outcome or "still out") if game.living() else "wiped out"] += chance
         for each in game.living():
-            for name in {*each.ended.values(), *game.party.ended.values()}:
+            for name in each.ended.values():
                 self.endings[name] += chance / len(game.characters)
+        for name in game.party.ended.values() if game.living() else ():
+            self.endings[name] += chance
 
         rows = [row.name for rule in self.journey.rules for row in rule.rows if row.name]
         counts = defaultdict(int, {name: game.tallies.get(("counts", name), 0) for name in rows})

@@ -64,7 +64,7 @@ class Part:
         self.disadvantage = read.expression(table.get("disadvantage", False))
         self.heeds_penalties = table.get("penalties", True)
         self.onset, self.success, self.failure, self.do = (
-            read.actions(table.get(key, [])) for key in ("onset", "success", "failure", "do")
+            self._row(table.get(key, [])) for key in ("onset", "success", "failure", "do")
         )
         self.on = {faces: self._row(row) for faces, row in table.get("on", {}).items()}
         self.margin = {faces: self._row(row) for faces, row in table.get("margin", {}).items()}
@@ -74,10 +74,17 @@ class Part:
         self.reads_of_roll = [name for name in ("result", "natural", "margin", "roll") if name in named]
 
     def _row(self, table):
+        """Actions, or a table that stands in their place."""
         if not isinstance(table, dict):
-            return self.rule.reader.actions(table)
+            return [self._with_move(action) for action in self.rule.reader.actions(table)]
         self.rule.rows.append(Row(self, table))
         return [Action(("row", self.rule.rows[-1]), ONE)]
+
+    def _with_move(self, action):
+        if action.deed[0] != "move":
+            return action
+        (row,) = self._row(self.rule.moves[action.deed[1]])
+        return action._replace(deed=row.deed)
 
     def is_for(self, game, place):
         return self.who in ("each", game.journey.names[place].lower())
@@ -127,6 +134,7 @@ class Rule:
         tables = {name: part for name, part in table.get("parts", {}).items() if part and part.get("enabled", True)}
         starts = [start for each in [table, *tables.values()] for start in each.get("start", {}).values()]
         fields = [*self.sheet.values(), *self.conditions.values(), *knobs.values(), *starts, list(weathers)]
+        self.moves = table.get("moves", {})
         self.decks = {deck: _cards(cards) for deck, cards in table.get("decks", {}).items()}
         self.reader = Reader(
             meanings=knobs | table.get("terms", {}),
@@ -222,7 +230,9 @@ class Rule:
         actions = [action for part in self.parts + self.rows for action in part.actions()]
         for name in {name for name, start in starts.items() if start[0] != "word"} & self.changed:
             changes = [node for node in self.nodes if node[:2] == ("change", name)]
-            own = [node for action in actions if any(each in changes for each in nodes(action)) for node in nodes(action)]
+            own = [
+                node for action in actions if any(each in changes for each in nodes(action)) for node in nodes(action)
+            ]
             only_rises = all(symbol == "+=" for _, _, symbol, _ in changes)
             if only_rises or own.count(("name", name)) == self.nodes.count(("name", name)):
                 counts.add(name)

@@ -3,7 +3,7 @@
 import copy
 import re
 
-DECLARATIONS = ("sheet", "conditions", "knobs", "terms", "tracks", "stores", "start", "limits", "decks")
+DECLARATIONS = ("sheet", "conditions", "knobs", "terms", "tracks", "stores", "start", "limits", "decks", "moves")
 
 
 def shrink(scenario, is_faulty):

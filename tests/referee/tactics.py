@@ -12,9 +12,10 @@ def choose(game, dice):
         for actor in game.called(tactic.who)
         if Scope(game, None, actor).value(tactic.when)
     ]
-    game.plan, chosen = {}, {}
+    game.plan, chosen, had_turned = {}, {}, game.turned_back
     for tactic, actor in holding:
-        game.tally("tactics", tactic.name)
+        if not (had_turned and tactic.table.get("turn_back")):
+            game.tally("tactics", tactic.name)
         chosen |= day.resting(tactic.table)
         for store in ("water", "food"):
             _plan_store(game, store, tactic.table.get(store, {}), actor)

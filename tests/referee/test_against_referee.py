@@ -28,11 +28,14 @@ scenario_and_odds = cache(generator.scenario_and_odds)
 lone_rule_and_odds = cache(generator.lone_rule_and_odds)
 
 
+def expected_rows():
+    with (INPUTS / "expected.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
 def known_answers(command, figure):
     """Each known input of this command, with its right value."""
-    with (INPUTS / "expected.csv").open() as file:
-        rows = [row for row in csv.DictReader(file) if row["in the JSON"] == figure]
-    for row in rows:
+    for row in (row for row in expected_rows() if row["in the JSON"] == figure):
         _, verb, name, *_ = row["command"].split()
         if verb == command and name.removesuffix(".toml") in KNOWN:
             yield pytest.param(tomllib.loads((INPUTS / name).read_text()), float(row["right value"]), id=name)

@@ -18,7 +18,7 @@ def speed(game):
     halts = {"all down": not game.standing(), "any down": down > 0, "never": False}
     if game.party.values["halted"] or halts[game.journey.scenario.get("halt_when", "all down")]:
         return 0
-    if game.conditions["rest"]:
+    if game.conditions["rest"] and not leg.table.get("rest"):
         return 0
     share = _share_of_pace(game.plan.get("pace") or game.weather.get("pace", "100%"), leg)
     return share * (Fraction(1, 2) if any(each.track("slowed") for each in game.living()) else 1)
@@ -45,7 +45,9 @@ def take_delay(game):
 
 
 def turn_back(game):
-    if not game.turned_back:
+    """A party that is just arriving does not turn."""
+    is_arriving = game.left + game.delay <= 0 and not legs_ahead(game)
+    if game.journey.by_distance and not game.turned_back and not is_arriving:
         take_delay(game)
         covered = game.journey.legs[game.leg].seconds - (game.left - game.lost)
         game.left, game.turned_back = covered + game.lost, True
