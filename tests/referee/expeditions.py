@@ -29,6 +29,8 @@ def scenario_and_odds(seed):
     rng = random.Random(f"expedition {seed}")
     themes = {THEMES[seed % len(THEMES)], *rng.sample(THEMES, rng.choice([0, 1, 1, 2]))}
     themes |= {theme for theme in ("way", "rations") if rng.random() < 0.15}
+    if themes & {"weather", "day"} and rng.random() < 0.4:
+        themes.add("way")
     while True:
         draft = Planner(rng, themes).scenario()
         try:
