@@ -12,9 +12,10 @@ def choose(game, dice):
         for actor in game.called(tactic.who)
         if Scope(game, None, actor).value(tactic.when)
     ]
-    game.plan, chosen, had_turned = {}, {}, game.turned_back
+    game.plan, chosen = {}, {}
     for tactic, actor in holding:
-        if not (had_turned and tactic.table.get("turn_back")):
+        only_turns = set(tactic.table) - {"name", "when", "knobs"} == {"turn_back"}
+        if not (only_turns and game.turned_back):  # there is nothing left for it to do
             game.tally("tactics", tactic.name)
         chosen |= day.resting(tactic.table)
         for store in ("water", "food"):
