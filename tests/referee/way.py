@@ -50,7 +50,8 @@ def turn_back(game):
     if game.journey.by_distance and not game.turned_back and not is_arriving:
         take_delay(game)
         covered = game.journey.legs[game.leg].seconds - (game.left - game.lost)
-        game.left, game.turned_back = covered + game.lost, True
+        covered -= game.delay  # a gain that ran past the end of the leg must be retraced too
+        game.left, game.delay, game.turned_back = covered + game.lost, 0, True
 
 
 def legs_ahead(game):
