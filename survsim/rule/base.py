@@ -57,12 +57,16 @@ class Rule(Fields):
     clocks: ClassVar[tuple[str, ...]] = ("step",)  # methods that `dice.wait` may call on; ties go in this order
     events: ClassVar[tuple[type[Event], ...]] = ()  # what `befall` hears
     stage_names: ClassVar[tuple[str, ...]] = ()  # those that `stage` may give, so that tactics can ask for them
+    day_choices: ClassVar[tuple[str, ...]] = ()  # those of its conditions that are the players' to pick each day
     watchful: ClassVar[bool] = True  # False: senses only when it acts, and is never woken early
     keeps: ClassVar[str | None] = None  # names a store that the rule holds in its own state; see `stock`
 
     @property
     def label(self) -> str:
         return self.called or re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", type(self).__name__).lower()
+
+    def daily_choices(self) -> tuple[str, ...]:
+        return self.day_choices
 
     def start(self, who: Any) -> Any:
         """The state at hour 0."""

@@ -15,7 +15,7 @@ from survsim.rule.guard import guarded
 from survsim.rule.setup import Animal, Stock
 from survsim.rule.views import Day, Who
 from survsim.rule.written.links import Links
-from survsim.rule.written.nodes import Node
+from survsim.rule.written.nodes import Node, Var
 from survsim.rule.written.ruleset import WrittenRule
 from survsim.rule.written.script import OUTCOMES, Action, Script, found_in, names_used, reported, targets
 
@@ -119,6 +119,8 @@ class Journey:
     tactics: tuple[Tactic, ...] = ()
     units: OwnUnits = ()
     followed: tuple[str, ...] = ()  # the measures to keep for each party
+    choices: int = 0  # how many things the party picks each dawn, each read by tactics as `choice(n)`
+    features: tuple[Node, ...] = ()  # what it is shown as it picks
 
     @property
     def size(self) -> int:
@@ -166,7 +168,7 @@ class Journey:
     @cached_property
     def gauges(self) -> frozenset[str]:
         """What its rule files and tactics ask of the time, the road and the day's needs."""
-        return gauges_in((*self.scripts, *self.tactics))
+        return gauges_in((*self.scripts, *self.tactics, *self.features))
 
     @property
     def time_unit(self) -> Unit | None:
@@ -184,14 +186,20 @@ class Journey:
         )
 
 
-def gauges_in(askers: tuple[Script | Tactic, ...]) -> frozenset[str]:
+def choice(number: int) -> Var:
+    return Var("gauge", f"choice{number}")
+
+
+def gauges_in(askers: tuple[Script | Tactic | Node, ...]) -> frozenset[str]:
     return frozenset(var.name for var in names_used(askers) if var.home == "gauge")
 
 
 def overlaid(scene: Items, changes: Items) -> Items:
     """A day's conditions with some replaced. Those who rest are inactive and stay where they are, unless it says."""
     day, new = dict(scene), dict(changes)
-    if new.get("rest"):
+    if "rest" not in new and day["rest"] and day[PACE] == 0:
+        new.pop(PACE, None)
+    elif new.get("rest"):
         new = {"activity": "inactive", PACE: Fraction(0)} | new
     elif "rest" in new and day["rest"]:
         new = {"activity": "moderate", PACE: None} | new

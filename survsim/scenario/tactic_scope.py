@@ -30,12 +30,8 @@ def read_tactics(
     for draft in drafts:
         with at_key(draft.where):
             own = _knobs(draft.table.knobs, scope)
-            characters = Reader(scope | shared | own)
-            theirs = {name: it for name, it in scope.items() if it.home in ("stage", "track") and name not in of_party}
-            party = Reader({name: it for name, it in characters.scope.items() if name not in theirs}, True, characters)
-            characters.elsewhere = elsewhere
-            party.elsewhere = elsewhere | {name: of_each_character(name, it) for name, it in theirs.items()}
-            characters.declaring = party.declaring = "A value of your own goes under `knobs`."
+            party = _reader(scope | shared | own, of_party, elsewhere)
+            characters = party.characters
             verb, only = receivers(draft.table.who)
             if verb != "everyone":
                 raise KeyedError("who", 'a tactic is for the "party", for "each" character or for one entry')
@@ -50,6 +46,21 @@ def read_tactics(
         tactics.append(Tactic(draft.name, draft.of_party, when, draft.conditions, draft.rations, turns_back))
     _check_used(shared, used if drafts and checks_knobs else set(shared))
     return tuple(tactics)
+
+
+def party_reader(journey: Journey) -> Reader:
+    """Reads what a party's tactic can ask."""
+    return _reader(*_in_play(journey))
+
+
+def _reader(scope: Scope, of_party: set[str], elsewhere: dict[str, str]) -> Reader:
+    characters = Reader(scope)
+    theirs = {name: it for name, it in scope.items() if it.home in ("stage", "track") and name not in of_party}
+    party = Reader({name: it for name, it in scope.items() if name not in theirs}, True, characters)
+    characters.elsewhere = elsewhere
+    party.elsewhere = elsewhere | {name: of_each_character(name, it) for name, it in theirs.items()}
+    characters.declaring = party.declaring = "A value of your own goes under `knobs`."
+    return party
 
 
 def _knobs(table: Mapping[str, Any], scope: Scope) -> Scope:

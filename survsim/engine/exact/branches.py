@@ -91,10 +91,14 @@ class Branches(Crowd):
         yield
 
     def count(self, keys: Array, flat: Array) -> Array:
-        return np.bincount(keys, self.weights.take(self.parties(flat)))
+        return np.bincount(keys, self.shares().take(self.parties(flat)))
 
     def total(self, column: Array) -> float:
-        return float((column[0] * self.weights).sum())
+        return float((column[0] * self.shares()).sum())
+
+    def shares(self) -> Array:
+        """The probability of each branch."""
+        return self.weights
 
     def bury(self, flat: Array, times: Array) -> None:
         parties = self.parties(flat)
@@ -116,8 +120,11 @@ class Branches(Crowd):
             self._merge()
 
     def tidy(self) -> None:
-        if not self._untidy or self.width == 1:
-            return
+        if self._untidy and self.width > 1:
+            self.put_in_order()
+
+    def put_in_order(self) -> None:
+        """Blank what the dead hold and sort like members, so that more branches meet."""
         self._untidy, state = False, self.state
         members = {slot: column for slot, column in state.columns().items() if len(column) > 1}
         varying = [slot for slot, column in members.items() if column.shape[1] > 1]
@@ -175,8 +182,19 @@ class Branches(Crowd):
         self.state.change_all(taken)
         self.weights, self.width = weights, len(weights)
 
+    def gather(self) -> Array:
+        """Merge, and return which branch each has become."""
+        order, begins = self._in_runs()
+        became = np.empty(self.width, np.intp)
+        became[order] = begins.cumsum() - 1 if not begins.all() else order
+        self._join(order, begins)
+        return became
+
     def _merge(self) -> None:
-        """Sort by a hash, which brings equal branches together, then merge the neighbours that truly are equal."""
+        self._join(*self._in_runs())
+
+    def _in_runs(self) -> tuple[Array, Array]:
+        """An order by hash, which brings equal branches together, and where each run that truly is equal begins."""
         self._unmerged = False
         self.state.change_all(narrowed)
         lines = [line for column in self.state.columns().values() if column.shape[1] > 1 for line in column]
@@ -186,8 +204,10 @@ class Branches(Crowd):
         for line in lines:
             ordered = line.take(order)
             begins[1:] |= ordered[1:] != ordered[:-1]
-        firsts = np.flatnonzero(begins)
-        if len(firsts) < self.width:
+        return order, begins
+
+    def _join(self, order: Array, begins: Array) -> None:
+        if len(firsts := np.flatnonzero(begins)) < self.width:
             self.keep(order.take(firsts), np.add.reduceat(self.weights.take(order), firsts))
 
 

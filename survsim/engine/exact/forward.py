@@ -29,7 +29,7 @@ def solve_tally(journey: Journey, tables: Tables, allowance: int = ALLOWANCE, sp
     if plan.size > 1 and not spread and _share_nothing(plan) and (solution := _one_at_a_time(plan, allowance)):
         return solution
     tally, crowd = _solve(plan, plan.alike, allowance, spread)
-    if max(plan.alike) > 1 and _changes_a_store_in_order(plan):  # so like members cannot swap places after all
+    if max(plan.alike) > 1 and changes_a_store_in_order(plan):  # so like members cannot swap places after all
         tally, crowd = _solve(plan, [1] * plan.size, allowance - crowd.work, spread)
     return Solution(tally, crowd.pruned)
 
@@ -40,7 +40,7 @@ def _solve(plan: Plan, alike: list[int], allowance: int, spread: bool = False) -
     return recorder.tally(), crowd
 
 
-def _changes_a_store_in_order(plan: Plan) -> bool:
+def changes_a_store_in_order(plan: Plan) -> bool:
     """Only its table shows whether a rule in Python both adds and takes."""
     changes = (pair for table in plan.tables if not table.of_party for pair in table.store_changes.items())
     return any(name in plan.stores and one.is_in_order for name, one in changes)

@@ -22,7 +22,10 @@ class Gauges:
         self.plan, self.rules, self.state, self.travel = plan, rules, rules.state, travel
         self.asked = plan.journey.gauges
         journey = plan.journey
-        self._of_rules, self._of_tactics = (gauges_in(tuple(askers)) for askers in (journey.scripts, journey.tactics))
+        self._of_rules, self._of_tactics = (
+            gauges_in(tuple(journey.scripts)),
+            gauges_in((*journey.tactics, *journey.features)),
+        )
         self._judged = [name for name in sorted(self.asked - {"turned_back"}) if gauge(name, True) in plan.sensed]
 
     def show(self, name: str, column: Array) -> None:

@@ -57,7 +57,9 @@ class Plan(Setting):
         self.scenes = Scenes(self.codes, self.weather, journey.tactics)
         self.changes_days = bool(by_rules) or any(tactic.conditions for tactic in journey.tactics)
         self._sheets = self.by_member([self.codes.sheets(group.sheet) for group in journey.groups])
-        self.stages_asked = sorted(var for var in names_used(journey.tactics) if var.home == "stage")
+        self.stages_asked = sorted(
+            var for var in names_used((journey.tactics, journey.features)) if var.home == "stage"
+        )
         self.routines = Routines()
         self._declare_ranges()
         self.files: list[Compiled] = []

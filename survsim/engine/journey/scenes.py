@@ -32,11 +32,13 @@ class Scenes:
         return self._changed.setdefault(action, Lookup(partial(self._after, action)))
 
     def _ordered(self, chosen: int) -> int:
-        """`chosen` has a bit for each tactic. One that rests stays where it is, whatever pace an earlier one set."""
+        """`chosen` has a bit for each tactic. One that rests stays where it is, whatever pace another sets."""
         orders: dict[str, Any] = {}
         for own in (dict(tactic.conditions) for number, tactic in enumerate(self._tactics) if chosen >> number & 1):
             implied = ("activity", PACE) if own.get("rest") else ()
-            orders = {key: value for key, value in orders.items() if key not in implied} | own
+            ignored = PACE if orders.get("rest") and "rest" not in own else None
+            orders = {key: value for key, value in orders.items() if key not in implied}
+            orders |= {key: value for key, value in own.items() if key != ignored}
         return self._orders(tuple(sorted(orders.items())))
 
     def _after(self, action: Action, number: int, is_on: int, top: int, bottom: int) -> int:

@@ -1,5 +1,8 @@
 """Each dawn's tactics: which hold, and what they set."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from survsim.engine.core.arrays import Array, both, narrowed, uniform
@@ -7,8 +10,9 @@ from survsim.engine.core.state import gauge
 from survsim.engine.journey.plan import Plan
 from survsim.engine.journey.route import Route
 from survsim.engine.play.rules import Rules
+from survsim.engine.record.decisions import Decisions
 from survsim.engine.record.diary import Decided, Diary
-from survsim.scenario.journey import Tactic
+from survsim.scenario.journey import Tactic, choice
 
 NOBODY = uniform(0, np.int8)
 
@@ -43,15 +47,32 @@ class Tactics:
             self.route.conditions.set_scene()
 
     def _holding(self) -> list[Array]:
-        if not self.plan.tactics:
+        if not (compiled := self.plan.tactics):
             return []
+        rules, picked = self.rules, [choice(number).name for number in range(self.plan.journey.choices)]
+        if isinstance(rules.recorder, Decisions):
+            for name, column in zip(picked, rules.recorder.choose(self._features), strict=True):
+                self.route.gauges.show(name, column)
+            rules.regrouped()
+        with self._stages_shown():
+            holding = compiled.holding(rules)
+        for name in picked:
+            self.route.gauges.show(name, NOBODY)
+        return holding
+
+    def _features(self) -> Array:
+        assert self.plan.tactics
+        with self._stages_shown():
+            return self.plan.tactics.features(self.rules)
+
+    @contextmanager
+    def _stages_shown(self) -> Iterator[None]:
         for var in self.plan.stages_asked:
             masks = (mask.view(np.int8) for player in self.rules.players for mask in player.at_stage(var.name))
             self.state[gauge(var)] = sum(masks, NOBODY).clip(0, 1)
-        holding = self.plan.tactics.holding(self.rules)
+        yield
         for var in self.plan.stages_asked:
             del self.state.gauges[gauge(var).key]
-        return holding
 
     def _note(self, tactic: Tactic, holds: Array) -> None:
         rules = self.rules

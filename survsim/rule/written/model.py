@@ -56,6 +56,7 @@ class Value(Fields):
 
     value: Several
     about: str = ""
+    choice: bool = Field(False, description="For a condition: whether the players pick it each day.")
     steps_on: Any = Field(None, description="For a usage die: the faces that step it down.")
     chain: Any = Field(None, description="For a usage die: the sizes that it goes through.")
 

@@ -111,6 +111,9 @@ class WrittenRule(Rule):
         events = tuple(dict.fromkeys(clause.event for clause in script.clauses if clause.event))
         return Wiring(tuple(sorted(reads)), tuple(changes), (), events, True, None, frozenset())
 
+    def daily_choices(self) -> tuple[str, ...]:
+        return tuple(fold(name) for name, entry in self.book.file.conditions.items() if entry.choice)
+
     def defines(self, method: str) -> bool:
         return method.removesuffix("_need") in self.book.needs if method.endswith("_need") else super().defines(method)
 

@@ -63,6 +63,8 @@ class Knobs(Rule):
         call_rain: Die | None = Field(None, description="The arcane skill of one who can call rain.")
         power_points: int = Field(10, ge=0, le=30, description="Spent each dawn, and back by the next.")
 
+    day_choices = ("night_travel", "spend_chips")
+
     class Conditions(Fields):
         night_travel: bool | None = None
         spend_chips: Literal["spiral", "collapse", "any"] | None = None

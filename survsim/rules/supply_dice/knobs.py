@@ -103,6 +103,8 @@ class Knobs(Rule):
         stash: Usage | None = Field(None, description="Supply dice of their own, on top of `supplies.carried`.")
         forage_bonus: int = Field(0, ge=-20, le=20, description="Added to foraging rolls, as for skill in Survival.")
 
+    day_choices = ("travel",)
+
     class Conditions(Fields):
         travel: Literal["haste", "normal", "careful"] = Field("normal", description="How fast the party goes.")
         oasis: bool = Field(False, description="A safe place, where every forager finds supplies without a roll.")

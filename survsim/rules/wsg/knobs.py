@@ -94,6 +94,8 @@ class Knobs(Rule):
         desert_survival: bool = Field(False, description="The proficiency, which helps the party to dig for water.")
         makes_water: Pints = Field(Fraction(0), description="Water made by magic each dawn.")
 
+    day_choices = ("boil",)
+
     class Conditions(Fields):
         moist_food: bool = Field(False, description="Standard rations, fruit, greens or raw meat.")
         exertion: Duration | None = Field(None, description="Time spent active each day, in place of `activity`.")
