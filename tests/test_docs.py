@@ -1,7 +1,8 @@
 """The README and the docs run, say what their code prints, and link to what exists.
 
 Each page runs from the top in an empty folder:
-- A toml block whose first line is `# name.toml` is saved under that name.
+- A toml block whose first line is `# name.toml` is saved under that name. `# name.toml, continued` adds to it.
+- A csv block is saved under the last `name.csv` that the paragraph before it gives, if there is one.
 - Python blocks run in one namespace.
 - In an sh block, each line that starts with `survsim ` must exit 0. `survsim lab` runs only with --no-open.
 - Each line of a text block straight after one of those must be in its output. Spacing is free, and ... is any text.
@@ -49,7 +50,7 @@ def check_quote(quote, output):
 
 
 def run_page(page, capsys):
-    namespace, output = {"__name__": "__main__"}, None
+    namespace, output, prose = {"__name__": "__main__"}, None, ""
     for block in MARKDOWN.parse(page.read_text(encoding="utf-8")):
         language = block.info.strip() if block.type == "fence" else None
         if language == "python":
@@ -62,6 +63,12 @@ def run_page(page, capsys):
         elif language == "toml" and (named := re.match(r"# (\S+\.toml)\n", block.content)):
             Path(named[1]).parent.mkdir(parents=True, exist_ok=True)
             Path(named[1]).write_text(block.content, encoding="utf-8")
+        elif language == "toml" and (named := re.match(r"# (\S+\.toml), continued\n", block.content)):
+            Path(named[1]).write_text(Path(named[1]).read_text(encoding="utf-8") + block.content, encoding="utf-8")
+        elif language == "csv" and (names := re.findall(r"`([\w-]+\.csv)`", prose)):
+            Path(names[-1]).write_text(block.content, encoding="utf-8")
+        elif block.type == "inline":
+            prose = block.content
         elif language == "text" and output is not None:
             check_quote(block.content, output)
         output = "\n".join(capsys.readouterr()) if language in ("python", "sh") else None

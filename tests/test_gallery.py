@@ -14,7 +14,7 @@ from survsim.rules import catalog
 ROOT = Path(__file__).parents[1]
 DOCS, GALLERY = ROOT / "docs", ROOT / "experiments" / "gallery"
 STALE = "The gallery is out of date. Run: python experiments/gallery/build.py"
-SAMPLED = ("crossing", "every-ruleset")
+SAMPLED = ("crossing", "every-ruleset", "hexcrawl", "delve")
 # Two runs of 50,000 parties differ by an SD of at most 0.0032. Five of those, over under 1,500 figures, is a false
 # alarm in under 1 of 1,000 changes to the random streams.
 TOLERANCE = 0.016

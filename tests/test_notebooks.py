@@ -62,7 +62,38 @@ EXPECTED = {
             "survsim.solve(survsim.Scenario(__import__('tomllib').loads(tuned.to_toml()))).summary()['alive'] >= 0.75",
         ],
     ),
+    "8-hexcrawl": (
+        "**Against a party that uses every tactic:**\n\n- Without “Tighten belts”: ",
+        [
+            "mire.data['tactics'] == survsim.example('hexcrawl').data['tactics']",
+            "list(worth.table()['difference_high'] < 0) == [False, False, False, True, False]",
+            "worth.results['Every tactic'].outcomes()['turned back'] > 0",
+            "list((worth.results['Every tactic'].causes() - worth.results['Without “Lie up”'].causes())"
+            "[['hunger', 'wounds']] > 0) == [True, False]",
+            "worth.table()['difference_low'].iloc[2] > 0 > again.table()['difference_high'].iloc[2]",
+        ],
+    ),
+    "9-delve": (
+        "**Turn back at 17 rooms.**",
+        [
+            "trip.outcomes()['turned back'] > trip.summary()['alive']",
+            "trip.causes()['the dark'] > 0",
+            "depth.table()['gold'].is_monotonic_increasing",
+        ],
+    ),
 }
+
+
+# Other inputs for the first code cell, and how the answer then begins.
+CHANGED = [
+    ("8-hexcrawl", "tactics = {'Sit': {'rest': True}}; judge_by = 'arrived'", "**Against a party"),
+    ("9-delve", "shallowest = '28 rooms'", "**No depth in that range will do.**"),
+    (
+        "9-delve",
+        "delve = delve.set({'distance': '5 rooms'}); shallowest, deepest = '4 rooms', '6 rooms'",
+        "**They can reach the foot of the stair.**",
+    ),
+]
 
 
 def sources(path, kind):
@@ -109,3 +140,13 @@ def test_it_runs_and_answers_first(path, tmp_path):
     assert notebook.cells[2].outputs[0].data["text/markdown"].startswith(answer)
     assert any("image/png" in output.get("data", {}) for output in outputs)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(("stem", "inputs", "answer"), CHANGED)
+def test_it_follows_other_inputs(stem, inputs, answer, tmp_path):
+    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
+    pytest.importorskip("ipykernel")
+    notebook = nbformat.read(NOTEBOOKS[0].with_stem(stem), as_version=4)
+    notebook.cells[1].source += f"\n{inputs}"
+    nbclient.execute(notebook, cwd=tmp_path, timeout=300)
+    assert notebook.cells[2].outputs[-1].data["text/markdown"].startswith(answer)

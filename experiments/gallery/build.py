@@ -7,7 +7,7 @@ import argparse
 import textwrap
 from pathlib import Path
 
-from exhibits import SECTIONS, Exhibit
+from exhibits import SCENARIOS, SECTIONS, Exhibit
 
 import survsim
 from survsim.api.plot import chart
@@ -28,10 +28,12 @@ def publish(exhibit: Exhibit, folder: Path) -> str:
     exhibit.data.to_csv(folder / f"{name}.csv", index=False, float_format="%.6g", lineterminator="\n")
     drawn = chart(exhibit.thing, **{key: value for key, value in options.items() if key != "style"})
     sentence = exhibit.sentence + " Simulated." * exhibit.sampled
+    file = f"{exhibit.scenario}.toml"
+    home = "experiments/gallery/scenarios" if (SCENARIOS / file).exists() else "survsim/scenario/examples"
     return (
         f"![{drawn.title}](gallery/{name}.svg)\n\n"
         f"{textwrap.fill(sentence, 120, break_on_hyphens=False)}\n"
-        f"[Data](gallery/{name}.csv) · [Scenario](../experiments/gallery/scenarios/{exhibit.scenario}.toml)"
+        f"[Data](gallery/{name}.csv) · [Scenario](../{home}/{file})"
     )
 
 

@@ -28,7 +28,7 @@ TIERS = ("I", "II", "III", "IV", "V", "VI")
 @dataclass
 class Exhibit:
     name: str  # of its files
-    scenario: str
+    scenario: str  # a file in scenarios/, or else an example that ships
     thing: Any  # what `survsim.save` draws
     data: pd.DataFrame
     sentence: str
@@ -157,6 +157,29 @@ def balancing() -> Iterator[Exhibit]:
     yield Exhibit("swim", "river", grid, grid, sentence, {"kind": "heat"})
 
 
+def expeditions() -> Iterator[Exhibit]:
+    mire = survsim.example("hexcrawl")
+    plans = {"Every tactic": mire, "No tactics": mire.set({"tactics": None})}
+    results = survsim.compare(plans, method="simulate", parties=PARTIES, rng=SEED).results
+    ends = stacked({name: result.outcomes().reset_index() for name, result in results.items()})
+    careful, careless = (result.outcomes().map(percent) for result in results.values())
+    sentence = (
+        f"When the players use their tactics, {careful['arrived']} of parties arrive, {careful['turned back']} "
+        f"turn back and get home, and {careful['wiped out']} are wiped out. With none, {careless['arrived']} arrive "
+        f"and {careless['wiped out']} are wiped out."
+    )
+    yield Exhibit("hexcrawl", "hexcrawl", results["Every tactic"], ends, sentence, {"kind": "outcomes"}, sampled=True)
+
+    depth, torches = "rules.dungeon.depth", "stores.torches"
+    values = {depth: "5..30 rooms by 5", torches: "Ud8,Ud20"}
+    grid = survsim.sweep(survsim.example("delve"), values, method="simulate", parties=PARTIES, rng=SEED)
+    home = grid[grid[depth] == "20 rooms"].set_index(torches)["turned back"].map(percent)
+    sentence = f"From 20 rooms deep, the share of parties that get anyone home is {listed(home, 'with torches of')}."
+    options = {"of": "turned back", "title": "How deep can a party go and still get back?"}
+    data = grid[[depth, torches, "turned back", "wiped out", "alive", "all_alive"]]
+    yield Exhibit("delve", "delve", grid, data, sentence, options, sampled=True)
+
+
 def journeys() -> Iterator[Exhibit]:
     boat = survsim.solve(load("boat"))
     causes = boat.causes()
@@ -189,5 +212,6 @@ SECTIONS = {
     "Usage-die chains": chains,
     "Affliction tiers": tiers,
     "Balancing": balancing,
+    "A hexcrawl and a delve": expeditions,
     "Other views of a journey": journeys,
 }
