@@ -3,10 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
-
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING, Any
 
 from survsim.api.compare import charts_of_several
 from survsim.api.lasts import Lasting, Lastings
@@ -14,16 +11,20 @@ from survsim.api.result import Result
 from survsim.api.shown import Drawn
 from survsim.errors import InputError
 from survsim.publish import studies
+from survsim.publish.chart import Chart
 from survsim.publish.diagram import diagram
 from survsim.publish.files import FilePath, write_whole
-from survsim.publish.frame import Chart
-from survsim.publish.images import draw, image, image_format
-from survsim.publish.kinds import Kinds, chosen, plotted
+from survsim.publish.kinds import Kinds, chosen
 from survsim.rule.base import Rule
 from survsim.scenario.scenario import Scenario
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
-def plot(thing: Any, kind: str | None = None, *, ax: Axes | None = None, style: str = "light", **options: Any) -> Axes:
+
+def plot(
+    thing: Any, kind: str | None = None, *, ax: "Axes | None" = None, style: str = "light", **options: Any
+) -> "Axes":
     """Draw a result in the "light", "dark" or "print" style. `title=` replaces the title.
 
     These are the kinds of chart for each thing, the default first, with their options:
@@ -35,11 +36,18 @@ def plot(thing: Any, kind: str | None = None, *, ax: Axes | None = None, style: 
     - a sweep: "lines", "heat" (both take `of` and `x`); a sensitivity table: "bars" (`top`); a Tuning: "lines"
     - a Scenario or a Rule: "diagram"
     """
-    return plotted(_kinds(thing), kind, ax, style, **options)
+    from survsim.publish.drawing.images import plotted
+
+    return plotted(chart(thing, kind, **options), ax, style)
 
 
 def save(thing: Any, path: FilePath, kind: str | None = None, *, style: str | None = None, **options: Any) -> Path:
     """Write a chart as SVG, PNG or PDF, by the ending of `path`. Takes axes, a figure, or what `plot` takes."""
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from survsim.publish.drawing.images import draw, image, image_format
+
     format = image_format(path)
     if not isinstance(thing, (Axes, Figure)):
         thing = draw(chart(thing, kind, **options), style or "light")
@@ -49,7 +57,7 @@ def save(thing: Any, path: FilePath, kind: str | None = None, *, style: str | No
 
 
 def chart(thing: Any, kind: str | None = None, title: str | None = None, **options: Any) -> Chart:
-    """The chart that `plot` would draw."""
+    """The chart that `plot` would draw, as plain data. It needs neither matplotlib nor pandas."""
     return chosen(_kinds(thing), kind, title, **options)
 
 
@@ -62,11 +70,12 @@ def _kinds(thing: Any) -> Kinds:
         return charts_of_several({str(name): result for name, result in thing.items()})
     if isinstance(thing, (list, tuple)) and _all(Lasting, thing):
         return Lastings(thing)._charts()
-    made_by = getattr(thing, "attrs", {}).get("kind")
-    if made_by == "sweep":
-        return {"lines": partial(studies.sweep_lines, thing), "heat": partial(studies.sweep_heat, thing)}
-    if made_by == "sensitivity":
-        return {"bars": partial(studies.sensitivity, thing)}
+    if isinstance(thing, Chart):
+        return {thing.kind: lambda: thing}
+    if isinstance(thing, studies.Study):
+        return studies.kinds(thing)
+    if getattr(thing, "attrs", {}).get("kind") in ("sweep", "sensitivity"):
+        return studies.kinds(studies.Study(thing.to_dict("records"), thing.attrs))
     raise InputError(
         f"there is no chart of this {type(thing).__name__}. Give a scenario, a rule, "
         "or what simulate, solve, compare, lasts, sweep, tune or sensitivity returned."

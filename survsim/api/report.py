@@ -11,9 +11,8 @@ from survsim.api.result import Result
 from survsim.api.run import Precision, Progress, Rng, Source, as_bench, as_scenario, results_of
 from survsim.api.story import story
 from survsim.publish import summaries
+from survsim.publish.chart import MAX_NAMED, Chart
 from survsim.publish.files import FilePath, check_folder, write_whole
-from survsim.publish.frame import Chart
-from survsim.publish.lines import MAX_NAMED
 from survsim.publish.pages import page, part
 from survsim.publish.style import style_named
 from survsim.rule.base import Rule

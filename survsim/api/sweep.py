@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
+from survsim.analysis.evaluate import Bench
 from survsim.analysis.spans import listed
 from survsim.analysis.subjects import LoneRule, Measured, Point, Subject, measured, units_of
 from survsim.api.lasts import as_rule
@@ -13,6 +14,7 @@ from survsim.api.run import Precision, Progress, Rng, Source, as_bench, as_scena
 from survsim.errors import InputError
 from survsim.notation.names import fold
 from survsim.notation.own_units import OwnUnits, using
+from survsim.publish.studies import Study
 from survsim.rule.base import Rule
 from survsim.rule.fields import at_key
 from survsim.scenario.notes import warn_of_unused
@@ -44,11 +46,18 @@ def sweep(
     The other arguments are those of `compare`, with 10,000 parties a point unless told.
     """
     bench = as_bench(method, parties, rng, workers, cluster, precision, progress, USUAL_PARTIES)
+    study = sweep_on(bench, scenario, vary, of)
+    warn_of_unused(study.facts["notes"])
+    return tabulate(study)
+
+
+def sweep_on(
+    bench: Bench, scenario: Source | Subject | Rule | type[Rule], vary: Mapping[str, Any], of: str | None = None
+) -> Study:
+    """`sweep` as plain rows, with no need of pandas."""
     subject = as_subject(scenario, warn=False)
     points = combinations(vary, units_of(subject))
-    frame = tabulate(points, measured(replace(bench, brief=True), subject, points, of))
-    warn_of_unused(frame.attrs["notes"])
-    return frame
+    return study_of(points, measured(replace(bench, brief=True), subject, points, of))
 
 
 def as_subject(source: Source | Subject | Rule | type[Rule], warn: bool = True) -> Subject:
@@ -80,12 +89,17 @@ def check_points(count: int) -> None:
         raise InputError(f"that is past the limit of {MAX_POINTS:,} points. Vary fewer keys, or take larger steps.")
 
 
-def tabulate(points: Sequence[Point], found: Measured) -> "pd.DataFrame":
-    import pandas as pd
-
+def study_of(points: Sequence[Point], found: Measured) -> Study:
     keys = list(points[0])
     rows = ({f"{name} (count)" if name in keys else name: value for name, value in row.items()} for row in found.rows)
-    frame = pd.DataFrame([{**point, **row} for point, row in zip(points, rows, strict=True)])
-    frame.attrs = {"kind": "sweep", "keys": keys, "name": found.name, **found.how, "notes": found.notes}
-    frame.attrs |= {"of": found.of._asdict(), "shares": found.shares}
+    facts = {"kind": "sweep", "keys": keys, "name": found.name, **found.how, "notes": found.notes}
+    facts |= {"of": found.of._asdict(), "shares": found.shares}
+    return Study([{**point, **row} for point, row in zip(points, rows, strict=True)], facts)
+
+
+def tabulate(study: Study) -> "pd.DataFrame":
+    import pandas as pd
+
+    frame = pd.DataFrame(study.rows)
+    frame.attrs = study.facts
     return frame

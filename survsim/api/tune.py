@@ -12,11 +12,12 @@ from survsim.analysis.spans import DIE, Span, figure, span
 from survsim.analysis.subjects import Subject, units_of
 from survsim.api.run import Precision, Progress, Rng, Source, as_bench
 from survsim.api.shown import Drawn
-from survsim.api.sweep import as_subject, tabulate
+from survsim.api.sweep import as_subject, study_of, tabulate
 from survsim.errors import InputError
 from survsim.notation.names import fold, match
 from survsim.notation.own_units import using
 from survsim.notation.quantities import parse_chance
+from survsim.publish import studies, words
 from survsim.rule.fields import at_key
 from survsim.scenario.scenario import Scenario
 
@@ -107,8 +108,11 @@ class Tuning(Drawn):
 
     def table(self) -> "pd.DataFrame":
         """The scan of the range, as a sweep."""
+        return tabulate(self._scan())
+
+    def _scan(self) -> studies.Study:
         points = [{self.key: self._values.value(trial.place)} for trial in self._search.scan]
-        return tabulate(points, self._search.scanned)
+        return study_of(points, self._search.scanned)
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as JSON takes it."""
@@ -123,10 +127,8 @@ class Tuning(Drawn):
         return self._answer([], [], self.notes)
 
     def _charts(self) -> "Kinds":
-        from survsim.publish import studies, words
-
         sentence = self.sentence.replace(f" {self.key} ", f" {words.knob(self.key)} ", 1)
-        return {"lines": lambda: studies.tuning(self.table(), self.of, self.target, sentence)}
+        return {"lines": lambda: studies.tuning(self._scan(), self.target, self.value, sentence)}
 
 
 def tune(

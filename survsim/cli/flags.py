@@ -86,7 +86,7 @@ class Drawing:
             if self.kind or self.style:
                 raise InputError("--kind and --style are for a chart. Add one, as in --chart out.svg")
             return
-        from survsim.publish.images import image_format
+        from survsim.publish.drawing.images import image_format
         from survsim.publish.style import style_named
 
         image_format(self.chart)

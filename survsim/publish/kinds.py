@@ -6,12 +6,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from matplotlib.axes import Axes
-
 from survsim.errors import InputError, hint
 from survsim.notation.names import match
-from survsim.publish.frame import Chart
-from survsim.publish.images import draw, show
+from survsim.publish.chart import Chart
 
 Kinds = dict[str, Callable[..., Chart]]  # the first is the default
 
@@ -21,7 +18,7 @@ def kinds_of(subject: Any, *charts: Callable[..., Chart]) -> Kinds:
 
 
 def chosen(kinds: Kinds, kind: str | None = None, title: str | None = None, **options: Any) -> Chart:
-    if isinstance(kind, Axes):
+    if hasattr(kind, "figure"):
         raise InputError("give axes by name, as in plot(ax=ax)")
     kind = match(kind, tuple(kinds), "kind of chart") if kind else next(iter(kinds))
     known = ["title", "style", *inspect.signature(kinds[kind]).parameters]
@@ -29,10 +26,3 @@ def chosen(kinds: Kinds, kind: str | None = None, title: str | None = None, **op
         raise InputError(f'a "{kind}" chart has no option "{unknown[0]}". {hint(unknown[0], known)}')
     made = kinds[kind](**options)
     return made if title is None else replace(made, title=str(title))
-
-
-def plotted(kinds: Kinds, kind: str | None, ax: Axes | None = None, style: str = "light", **options: Any) -> Axes:
-    if ax is not None and not isinstance(ax, Axes):
-        raise InputError(f"ax must be one set of matplotlib axes, not {type(ax).__name__}")
-    made = chosen(kinds, kind, **options)
-    return show(made, style) if ax is None else draw(made, style, ax)

@@ -1,15 +1,15 @@
 """Charts of how long a supply, or anything else that ends, lasts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from survsim.analysis.lasting.distribution import Lasting
 from survsim.engine.core.arrays import Array
 from survsim.publish import words
-from survsim.publish.frame import Chart, Frame, Paint
-from survsim.publish.lines import Line, draw_lines
-from survsim.publish.scales import count_axis, number_axis, share_axis
+from survsim.publish.axes import heights, number_axis, share_axis
+from survsim.publish.chart import Axis, Chart, Line, Lines, coloured
 
 _SHOWN = 0.995  # of the cases that ever end
 
@@ -22,14 +22,9 @@ def at_least(things: Sequence[Lasting]) -> Chart:
         for place, number in enumerate(np.argsort([line.y.sum() for line in lines], kind="stable").tolist(), 1):
             line = lines[number]
             level = max(place / (len(lines) + 1), line.y[-1])
-            lines[number] = line._replace(named_at=(np.interp(-level, -line.y, lengths), level))
-
-    def paint(frame: Frame) -> None:
-        count_axis(frame, lengths[-1], _units(things).capitalize())
-        share_axis(frame)
-        draw_lines(frame, lines, steps=False)
-
-    return _chart(things, f"The chance of lasting at least this many {_units(things)}", paint)
+            lines[number] = replace(line, named_at=(np.interp(-level, -line.y, lengths), level))
+    plot = Lines(_across(things, lengths), share_axis(), coloured(lines), steps=False)
+    return _chart(things, f"The chance of lasting at least this many {_units(things)}", plot)
 
 
 def exactly(things: Sequence[Lasting]) -> Chart:
@@ -37,16 +32,14 @@ def exactly(things: Sequence[Lasting]) -> Chart:
     lengths = np.arange(_longest(things) + 2)
     lines = [_line(thing, lengths, thing.pmf(int(lengths[-1]))) for thing in things]
     if len(lines) > 1:
-        lines = [line._replace(named_at=(lengths[line.y.argmax()], line.y.max())) for line in lines]
+        lines = [replace(line, named_at=(lengths[line.y.argmax()], line.y.max())) for line in lines]
+    y = number_axis(heights(lines), "%")
+    plot = Lines(_across(things, lengths), y, coloured(lines), steps=False, filled=len(lines) == 1)
+    return _chart(things, f"The chance of lasting exactly this many {_units(things)}", plot)
 
-    def paint(frame: Frame) -> None:
-        count_axis(frame, lengths[-1], _units(things).capitalize())
-        if len(lines) == 1:
-            frame.ax.fill_between(lengths, lines[0].y, color=frame.style.colours[0], alpha=0.15, linewidth=0)
-        draw_lines(frame, lines, steps=False)
-        number_axis(frame, lines, "%")
 
-    return _chart(things, f"The chance of lasting exactly this many {_units(things)}", paint)
+def _across(things: Sequence[Lasting], lengths: Array) -> Axis:
+    return Axis(_units(things).capitalize(), 0, int(lengths[-1]))
 
 
 def _longest(things: Sequence[Lasting]) -> int:
@@ -62,8 +55,8 @@ def _line(thing: Lasting, lengths: Array, chances: Sequence[float]) -> Line:
     return Line(thing.name, lengths, np.array(chances), remark=remark)
 
 
-def _chart(things: Sequence[Lasting], subtitle: str, paint: Paint) -> Chart:
+def _chart(things: Sequence[Lasting], subtitle: str, plot: Lines) -> Chart:
     alone = len(things) == 1
     title = f"How long does {things[0].name} last?" if alone else "How long does each last?"
     alt = " ".join([f"{subtitle}.", *map(words.lasts, things)])
-    return Chart(title, subtitle, words.caption(things[0].reading if alone else "", "exact odds"), alt, paint)
+    return Chart(title, subtitle, words.caption(things[0].reading if alone else "", "exact odds"), alt, plot)

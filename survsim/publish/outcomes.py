@@ -2,14 +2,20 @@
 
 from collections.abc import Mapping
 
+from survsim.notation.time import DAY
 from survsim.publish import words
-from survsim.publish.bars import Bar, draw_bars, draw_nothing
-from survsim.publish.frame import Chart, Frame
-from survsim.publish.lines import draw_stack
-from survsim.publish.scales import share_axis, time_axis
-from survsim.publish.survival import Runs, chart_of, own_time
+from survsim.publish.chart import Bar, BarRow, Bars, Chart, Nothing
+from survsim.publish.style import DEADLY, USUAL, Colour
+from survsim.publish.survival import Runs, chart_of, stacked
 from survsim.publish.tables import percent
 from survsim.rule.written.script import is_death
+
+_COLOURS = {
+    "arrived": Colour("fine", 1, 2),
+    "turned back": Colour("impaired"),
+    "still out": Colour("blank"),
+    "wiped out": Colour("dead"),
+}
 
 
 def outcomes(runs: Runs) -> Chart:
@@ -18,19 +24,8 @@ def outcomes(runs: Runs) -> Chart:
         return _bars(runs, "How the parties end", {name: run.curves.final_outcomes() for name, run in runs.items()})
     (run,) = runs.values()
     times = run.curves.times
-    shares = {name: share for name, share in run.curves.outcomes(times).items() if share.any()}
-
-    def paint(frame: Frame) -> None:
-        days = run.curves.survival(times)["day"]
-        time_axis(frame, days[-1], own_time(runs))
-        share_axis(frame)
-        style = frame.style
-        colours = {"arrived": style.colours[0], "turned back": style.ladder[1], "still out": style.grid}
-        colours["wiped out"] = style.ladder[2]
-        draw_stack(frame, days, [(name, share, colours[name]) for name, share in shares.items()])
-
-    ends = words.listing({name: percent(share[-1]) for name, share in shares.items()})
-    return chart_of(runs, "How the parties end", f"At the end, {ends}", paint)
+    shares = [(name, share, _COLOURS[name]) for name, share in run.curves.outcomes(times).items() if share.any()]
+    return stacked(runs, "How the parties end", times / DAY, shares)
 
 
 def endings(runs: Runs) -> Chart:
@@ -63,15 +58,10 @@ def _bars(runs: Runs, subtitle: str, shares: Mapping[str, Mapping[str, float]]) 
     return _chart(runs, subtitle, bars)
 
 
-def _colour(ending: str) -> int:
-    return int(ending == "wiped out" or is_death(ending))
+def _colour(ending: str) -> Colour:
+    return DEADLY if ending == "wiped out" or is_death(ending) else USUAL
 
 
 def _chart(runs: Runs, subtitle: str, bars: Mapping[str, Bar]) -> Chart:
-    def paint(frame: Frame) -> None:
-        if bars:
-            draw_bars(frame, [(name, [bar]) for name, bar in bars.items()])
-        else:
-            draw_nothing(frame, "These rules have none.")
-
-    return chart_of(runs, subtitle, words.listing({name: bar.text for name, bar in bars.items()}) or "None", paint)
+    plot = Bars([BarRow(name, [bar]) for name, bar in bars.items()]) if bars else Nothing("These rules have none.")
+    return chart_of(runs, subtitle, words.listing({name: bar.text for name, bar in bars.items()}) or "None", plot)

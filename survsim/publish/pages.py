@@ -7,8 +7,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from survsim.publish import summaries, tables, words
-from survsim.publish.frame import NARROW
-from survsim.publish.images import data_uri
+from survsim.publish.drawing.frame import NARROW
+from survsim.publish.drawing.images import data_uri
 
 
 @cache

@@ -3,158 +3,150 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.colors import Normalize
 
 from survsim.analysis.measures import ALIVE, PARTY_OUTCOMES, SURVIVAL, Measure, count, ending
 from survsim.errors import InputError
 from survsim.notation.names import match
 from survsim.publish import words
-from survsim.publish.bars import Bar, draw_bars, draw_nothing
-from survsim.publish.frame import Chart, Frame, Paint
-from survsim.publish.labels import Label
-from survsim.publish.lettering import plain, width
-from survsim.publish.lines import Line, check_count, draw_lines
-from survsim.publish.scales import count_axis, named_columns, named_rows, number_axis, share_axis
-from survsim.publish.style import SMALL, TEXT, ink_on
+from survsim.publish.axes import heights, named_axis, number_axis, share_axis, with_scale
+from survsim.publish.chart import (
+    Axis,
+    Bar,
+    BarRow,
+    Bars,
+    Chart,
+    Heat,
+    Level,
+    Line,
+    Lines,
+    Mark,
+    Nothing,
+    Plot,
+    Swatch,
+    coloured,
+)
+from survsim.publish.kinds import Kinds, kinds_of
+from survsim.publish.style import Colour
 from survsim.publish.tables import show
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _AMOUNT = re.compile(r"([-+]?\d+(?:\.\d+)?)\s*(\D*)")
-_KEY_WIDTH = 52.0  # points, for a heat map's scale
+_STEPS = {"lower": Swatch("One step down", Colour("line", 4)), "higher": Swatch("One step up", Colour("line", 0))}
 
 
-def sweep_lines(table: "pd.DataFrame", of: str | None = None, x: str | None = None) -> Chart:
-    """`of` against the key `x`, with a line for each setting of the other keys."""
-    measure, x, others = _read(table, of, x)
-    of = measure.name
-    columns = list(dict.fromkeys(map(words.value, table[x].tolist())))
-    amounts, unit = _amounts(columns)
-    places = dict(zip(columns, amounts or range(len(columns)), strict=True))
+class Study(NamedTuple):
+    """A sweep's or a sensitivity's rows, and what its DataFrame keeps as `attrs`."""
+
+    rows: list[dict[Any, Any]]
+    facts: dict[Any, Any]
+
+
+def kinds(study: Study) -> Kinds:
+    return kinds_of(study, lines, heat) if study.facts["kind"] == "sweep" else kinds_of(study, bars)
+
+
+def lines(study: Study, of: str | None = None, x: str | None = None) -> Chart:
+    """A sweep's `of` against the key `x`, with a line for each setting of the other keys."""
+    measure, x, others = _read(study, of, x)
+    return _sweep_chart(study, measure, [x, *others], _lines(study, measure, x, others))
+
+
+def _lines(study: Study, measure: Measure, x: str, others: Sequence[str]) -> Lines:
+    of, (axis, places) = measure.name, _across(study, x)
     groups: dict[str, list[dict[Any, Any]]] = {}
-    for row in sorted(table.to_dict("records"), key=lambda row: places[words.value(row[x])]):
+    for row in sorted(study.rows, key=lambda row: places[words.value(row[x])]):
         groups.setdefault(_setting(row, others) or of.replace("_", " "), []).append(row)
-    banded, lines = of == "alive" and table.attrs.get("parties") and {"low", "high"} <= set(table), []
+    banded, drawn = of == "alive" and study.facts.get("parties") and {"low", "high"} <= set(study.rows[0]), []
     for name, rows in groups.items():
         low, y, high = (np.array([row[key if banded else of] for row in rows], float) for key in ("low", of, "high"))
         across = np.array([places[words.value(row[x])] for row in rows], float)
-        lines.append(Line(name, across, y, words.amount(y[-1], measure.is_share), (low, high) if banded else None))
-
-    def paint(frame: Frame) -> None:
-        draw_lines(frame, lines, steps=False)
-        if measure.is_share:
-            share_axis(frame)
-        else:
-            number_axis(frame, lines)
-        if amounts:
-            whole = all(amount.is_integer() for amount in amounts)
-            count_axis(frame, max(amounts), f"{_heading(x)} ({unit})" if unit else _heading(x), min(amounts), whole)
-        else:
-            named_columns(frame, columns, _heading(x), frame.room - frame.left - frame.label_width())
-
-    return _sweep_chart(table, measure, [x, *others], paint)
+        drawn.append(Line(name, across, y, words.amount(y[-1], measure.is_share), (low, high) if banded else None))
+    return Lines(axis, _up(measure, heights(drawn)), coloured(drawn), steps=False)
 
 
-def tuning(table: "pd.DataFrame", of: str, target: float, sentence: str) -> Chart:
-    """The range that `tune` scanned, against its target."""
-    scan = sweep_lines(table, of)
-
-    def paint(frame: Frame) -> None:
-        pen: dict[str, Any] = {"color": frame.style.muted, "linewidth": 1, "linestyle": (0, (4, 3))}
-        frame.ax.axhline(target, **pen)
-        scan.paint(frame)
-        frame.labels.append(
-            Label(
-                "target", f"{100 * target:g}%" if table.attrs["of"]["unit"] != "count" else f"{target:g}", target, pen
-            )
-        )
-
-    return replace(scan, subtitle=sentence, alt=f"{sentence} {scan.alt}", paint=paint)
+def _up(measure: Measure, values: Sequence[Any]) -> Axis:
+    return share_axis(values) if measure.is_share else number_axis(values)
 
 
-def sweep_heat(table: "pd.DataFrame", of: str | None = None, x: str | None = None) -> Chart:
-    """`of` in a grid, with the key `x` across and the other keys down."""
-    measure, x, others = _read(table, of, x)
+def _across(study: Study, x: str) -> tuple[Axis, dict[str, float]]:
+    """The axis of a key, and each value's place on it."""
+    columns = list(dict.fromkeys(words.value(row[x]) for row in study.rows))
+    amounts, unit = _amounts(columns)
+    if not amounts:
+        return named_axis(_heading(x), columns), {column: place for place, column in enumerate(columns)}
+    name, whole = f"{_heading(x)} ({unit})" if unit else _heading(x), all(one.is_integer() for one in amounts)
+    return Axis(name, min(amounts), max(amounts), is_whole=whole), dict(zip(columns, amounts, strict=True))
+
+
+def tuning(study: Study, target: float, answer: Any, sentence: str) -> Chart:
+    """The range that `tune` scanned, against its target. Any `answer` is one of the rows."""
+    measure, x, _ = _read(study, None, None)
+    scan = _lines(study, measure, x, [])
+    (line,), value = scan.lines, words.value(answer)
+    place = _across(study, x)[1].get(value)
+    plot = replace(
+        scan,
+        y=_up(measure, [*heights([line]), np.array([target])]),
+        lines=[replace(line, value="")],
+        levels=[Level(target, "target", f"{100 * target:g}%" if measure.is_share else f"{target:g}")],
+        marks=[] if place is None else [Mark(place, float(np.interp(place, line.x, line.y)), value)],
+    )
+    made = _sweep_chart(study, measure, [x], plot)
+    return replace(made, subtitle=with_scale(sentence, plot.y), alt=f"{sentence} {made.alt}")
+
+
+def heat(study: Study, of: str | None = None, x: str | None = None) -> Chart:
+    """A sweep's `of` in a grid, with the key `x` across and the other keys down."""
+    measure, x, others = _read(study, of, x)
     of = measure.name
-    cells = {
-        (_setting(row, others) or of.replace("_", " "), words.value(row[x])): row[of]
-        for row in table.to_dict("records")
-    }
+    cells = {(_setting(row, others) or of.replace("_", " "), words.value(row[x])): row[of] for row in study.rows}
     rows, columns = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
-    check_count(len(rows), "rows")
     grid = np.array([[cells.get((row, column), np.nan) for column in columns] for row in rows], float)
-    low, high = (0, 1) if measure.is_share else (min(0, np.nanmin(grid)), max(np.nanmax(grid), 0) or 1)
-
-    def paint(frame: Frame) -> None:
-        ax, ramp, scale = frame.ax, colormaps[frame.style.ramp], Normalize(low, high)
-        named_rows(frame, rows, least=max(26, min(44, 220 / len(rows))))
-        texts = [[words.amount(value, measure.is_share, 0) for value in row] for row in grid]
-        needed = len(columns) * (4 + max(width(text, TEXT - 1) for row in texts for text in row))
-        numbered = needed <= frame.room - frame.left - 14
-        frame.right = 0 if numbered else _KEY_WIDTH
-        named_columns(frame, columns, _heading(x), frame.room - frame.left - max(frame.right, 14))
-        edges: dict[str, Any] = {"edgecolors": frame.style.paper if numbered else "face", "linewidth": 0.8}
-        corners = np.arange(len(columns) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5
-        mesh = ax.pcolormesh(*corners, grid, cmap=ramp, norm=scale, **edges)
-        ax.spines["bottom"].set_visible(False)
-        if numbered:
-            for (row, column), value in np.ndenumerate(grid):
-                frame.write(column, row, texts[row][column], TEXT - 1, ha="center", color=ink_on(ramp(scale(value))))
-        else:
-            key = frame.page.colorbar(mesh, cax=ax.inset_axes((1.02, 0, 0.02, 1)))
-            ticks = [low, (low + high) / 2, high]
-            key.set_ticks(ticks, labels=[words.amount(tick, measure.is_share, 0) for tick in ticks], **plain(SMALL))
-            key.ax.tick_params(colors=frame.style.muted, length=0)
-            key.ax.spines[:].set_visible(False)
-
-    return _sweep_chart(table, measure, [x, *others], paint)
+    fitted = _up(measure, [grid.ravel()])
+    digits = int(fitted.high - fitted.low <= 0.1)
+    texts = [[words.amount(value, measure.is_share, digits) for value in row] for row in grid]
+    plot = Heat(named_axis(_heading(x), columns), rows, grid, texts, fitted)
+    return _sweep_chart(study, measure, [x, *others], plot)
 
 
-def sensitivity(table: "pd.DataFrame", top: int = 12) -> Chart:
-    """The `top` knobs that matter most, each with the effect of a step down and a step up."""
-    rows, of = [], Measure(**table.attrs["of"])
-    for row in table.to_dict("records"):
-        steps = [(row[side], row[f"{side}_effect"], pen) for side, pen in (("lower", 1), ("higher", 0))]
-        bars = [Bar(100 * by, f"{words.change(by, of.is_share)} {_when(to)}", pen) for to, by, pen in steps if show(by)]
-        if any(abs(bar.length) >= 0.05 for bar in bars):
-            rows.append((f"{words.knob(row['knob'])} ({words.value(row['value'])})", bars))
-    rows = sorted(rows, key=lambda row: -max(abs(bar.length) for bar in row[1]))[:top]
-
-    def paint(frame: Frame) -> None:
-        if rows:
-            draw_bars(frame, rows)
-        else:
-            draw_nothing(frame, "No knob moves the result by as much as a tenth of a point.")
-
+def bars(study: Study, top: int = 12) -> Chart:
+    """The `top` knobs of a sensitivity that matter most, each with the effect of a step down and a step up."""
+    rows, of = [], Measure(**study.facts["of"])
+    for row in study.rows:
+        steps = [(row[side], row[f"{side}_effect"], swatch.colour) for side, swatch in _STEPS.items()]
+        own = [Bar(100 * by, f"{words.change(by, of.is_share)} {_when(to)}", pen) for to, by, pen in steps if show(by)]
+        if any(abs(bar.length) >= 0.05 for bar in own):
+            rows.append(BarRow(f"{words.knob(row['knob'])} ({words.value(row['value'])})", own))
+    rows = sorted(rows, key=lambda row: -max(abs(bar.length) for bar in row.bars))[:top]
     what = (
         "Percentage points more alive, or fewer,"
         if of == ALIVE
         else f"{of.heading}: the change{' in points' * of.is_share}"
     )
     subtitle = f"{what} for one step of each knob"
-    if rows and len(table) > len(rows):
-        subtitle += f": the top {len(rows)} of {len(table)}"
-    told = words.listing({name: ", ".join(bar.text for bar in bars) for name, bars in rows})
-    return _chart(table, subtitle, told or "No knob matters", paint)
+    if rows and len(study.rows) > len(rows):
+        subtitle += f": the top {len(rows)} of {len(study.rows)}"
+    told = words.listing({row.name: ", ".join(bar.text for bar in row.bars) for row in rows})
+    if not rows:
+        idle = Nothing("No knob moves the result by as much as a tenth of a point.")
+        return _chart(study, subtitle, "No knob matters", idle)
+    return _chart(study, subtitle, told, Bars(rows, list(_STEPS.values())))
 
 
-def _read(table: "pd.DataFrame", of: str | None, x: str | None) -> tuple[Measure, str, list[str]]:
+def _read(study: Study, of: str | None, x: str | None) -> tuple[Measure, str, list[str]]:
     """The column to draw, the key that runs across (by default that with the most values), and the other keys."""
-    keys = [key for key in table.attrs["keys"] if key in table]
-    if not keys or table.empty:
+    first = study.rows[0] if study.rows else {}
+    keys = [key for key in study.facts["keys"] if key in first]
+    if not keys:
         raise InputError("this sweep has no rows, or none of its varied keys, left to draw")
-    asked = Measure(**table.attrs["of"])
-    of = match(
-        of or asked.name, [name for name in map(str, table.select_dtypes("number")) if name not in keys], "column"
-    )
-    x = match(x, keys, "varied key") if x else max(keys, key=lambda key: len(set(map(show, table[key]))))
+    asked = Measure(**study.facts["of"])
+    numbers = [str(name) for name, value in first.items() if isinstance(value, (int, float)) and name not in keys]
+    of = match(of or asked.name, numbers, "column")
+    x = match(x, keys, "varied key") if x else max(keys, key=lambda key: len({show(row[key]) for row in study.rows}))
     known = SURVIVAL | PARTY_OUTCOMES | {asked.name: asked}
-    measure = known.get(of) or (ending if of in table.attrs["shares"] else count)(of)
+    measure = known.get(of) or (ending if of in study.facts["shares"] else count)(of)
     return measure, x, [key for key in keys if key != x]
 
 
@@ -180,17 +172,18 @@ def _heading(key: str) -> str:
     return name[:1].upper() + name[1:]
 
 
-def _sweep_chart(table: "pd.DataFrame", measure: Measure, keys: list[str], paint: Paint) -> Chart:
-    ranked = sorted(table.to_dict("records"), key=lambda row: row[measure.name])
+def _sweep_chart(study: Study, measure: Measure, keys: list[str], plot: Plot) -> Chart:
+    ranked = sorted(study.rows, key=lambda row: row[measure.name])
     lowest, highest = (
         f"{words.amount(row[measure.name], measure.is_share)} with {_setting(row, keys)}"
         for row in (ranked[0], ranked[-1])
     )
     when = " at the journey's end" * (measure.name in SURVIVAL)
     subtitle = f"{measure.heading}{when}, by {' and '.join(map(words.knob, keys))}"
-    return _chart(table, subtitle, f"From {lowest} to {highest}", paint)
+    subtitle = with_scale(subtitle, plot.y) if isinstance(plot, Lines) else subtitle
+    return _chart(study, subtitle, f"From {lowest} to {highest}", plot)
 
 
-def _chart(table: "pd.DataFrame", subtitle: str, figures: str, paint: Paint) -> Chart:
-    name, how = table.attrs["name"], words.method(table.attrs.get("parties"), table.attrs.get("seed"))
-    return Chart(name, subtitle, words.caption(name, how), f"{subtitle}. {figures}.", paint)
+def _chart(study: Study, subtitle: str, figures: str, plot: Plot) -> Chart:
+    name, how = study.facts["name"], words.method(study.facts.get("parties"), study.facts.get("seed"))
+    return Chart(name, subtitle, words.caption(name, how), f"{subtitle.removesuffix('.')}. {figures}.", plot)

@@ -4,17 +4,30 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import LinearSegmentedColormap
 
 from survsim.analysis.measures import ALIVE, PARTY_OUTCOMES, SURVIVAL, Measure, measure_of, value_of
+from survsim.engine.core.arrays import Array
 from survsim.errors import InputError
 from survsim.notation.names import match
 from survsim.notation.own_units import Unit, own_of, using
 from survsim.publish import words
-from survsim.publish.bars import Bar, draw_bars, draw_nothing
-from survsim.publish.frame import Chart, Frame, Paint
-from survsim.publish.lines import Line, draw_lines, draw_stack
-from survsim.publish.scales import number_axis, share_axis, time_axis
+from survsim.publish.axes import heights, number_axis, share_axis, time_axis, with_scale
+from survsim.publish.chart import (
+    Axis,
+    Bar,
+    BarRow,
+    Bars,
+    Chart,
+    Layer,
+    Level,
+    Line,
+    Lines,
+    Nothing,
+    Plot,
+    Stack,
+    coloured,
+)
+from survsim.publish.style import DEADLY, Colour
 from survsim.publish.tables import percent
 from survsim.publish.words import Run
 from survsim.rule.stages import Rung
@@ -41,9 +54,9 @@ def _at_the_end(runs: Runs, measure: Measure) -> Chart:
     """An ending or a count has no curve."""
     values = {name: value_of(measure, run.curves) for name, run in runs.items()}
     texts = {name: words.amount(value, measure.is_share) for name, value in values.items()}
-    rows = [(name, [Bar(value, texts[name])]) for name, value in values.items()]
+    rows = [BarRow(name, [Bar(value, texts[name])]) for name, value in values.items()]
     subtitle = measure.heading + ", for the average party" * (not measure.is_share)
-    return chart_of(runs, subtitle, words.listing(texts), lambda frame: draw_bars(frame, rows))
+    return chart_of(runs, subtitle, words.listing(texts), Bars(rows))
 
 
 def characters(runs: Runs) -> Chart:
@@ -69,15 +82,10 @@ def stores(runs: Runs, store: str | None = None) -> Chart:
             if block["store"] == store:
                 left, unit = (block["left"] / float(own.size), own.plural) if own else (block["left"], block["unit"])
                 lines.append(Line(name, block["day"], left, f"{left[-1]:,.1f}"))
-
-    def paint(frame: Frame) -> None:
-        time_axis(frame, max(line.x[-1] for line in lines), own_time(runs))
-        draw_lines(frame, lines)
-        number_axis(frame, lines)
-
+    plot = Lines(_time(runs, lines), number_axis(heights(lines)), coloured(lines))
     when = " once the day's rations are drawn" if store in RATIONED else ""
     return chart_of(
-        runs, f"{store.capitalize()} that the average party has left{when}, in {unit}", _ends(runs, lines), paint
+        runs, f"{store.capitalize()} that the average party has left{when}, in {unit}", _ends(runs, lines), plot
     )
 
 
@@ -90,15 +98,10 @@ def difference(runs: Runs, gaps: Sequence[Mapping[Any, Any]]) -> Chart:
         ).T
         band = (100 * low, 100 * high) if run.parties else None
         lines.append(Line(name, day, 100 * gap, words.points(gap[-1]), band))
-
-    def paint(frame: Frame) -> None:
-        time_axis(frame, max(line.x[-1] for line in lines), own_time(runs))
-        frame.ax.axhline(0, color=frame.style.muted, linewidth=0.8)
-        draw_lines(frame, lines, skip=1)  # each keeps the colour that it has beside the base
-        number_axis(frame, lines, "+,g")
-
+    lines = coloured(lines, 1)  # each keeps the colour that it has beside the base
+    plot = Lines(_time(runs, lines), number_axis(heights(lines), "+,g"), lines, levels=[Level(0)])
     subtitle = f"Percentage points more alive, or fewer, than in “{base}”{', with 95% bands' if run.parties else ''}"
-    return chart_of(runs, subtitle, _ends(runs, lines), paint)
+    return chart_of(runs, subtitle, _ends(runs, lines), plot)
 
 
 def stages(runs: Runs, rule: str | None = None) -> Chart:
@@ -112,16 +115,21 @@ def stages(runs: Runs, rule: str | None = None) -> Chart:
         under = match(rule, tuple(dict.fromkeys(block["rule"] for block in blocks)), "rule with stages")
         layers = [(one["stage"], one["share"], Rung[one["rung"].upper()]) for one in blocks if one["rule"] == under]
     layers = [layer for layer in layers if layer[1].any()]
+    rungs = [rung for *_, rung in layers]
+    shaded = [
+        (name, share, Colour(rung.name.lower(), rungs[:number].count(rung), rungs.count(rung)))
+        for number, (name, share, rung) in enumerate(layers)
+    ]
+    return stacked(runs, f"How the characters stand, under {under}", shares["day"], shaded)
 
-    def paint(frame: Frame) -> None:
-        time_axis(frame, shares["day"][-1], own_time(runs))
-        share_axis(frame)
-        ramp = LinearSegmentedColormap.from_list("ladder", frame.style.ladder)
-        shades = ramp(np.array(_shades([rung for *_, rung in layers])))
-        draw_stack(frame, shares["day"], [(*layer[:2], tuple(s)) for layer, s in zip(layers, shades, strict=True)])
 
-    ends = words.listing({name: percent(share[-1]) for name, share, _ in layers})
-    return chart_of(runs, f"How the characters stand, under {under}", f"At the end, {ends}", paint)
+def stacked(runs: Runs, subtitle: str, days: Array, shares: Sequence[tuple[str, Array, Colour]]) -> Chart:
+    """Shares that come to 100%, from the bottom up."""
+    layers = [Layer(name, share, percent(share[-1]), colour) for name, share, colour in shares]
+    y = share_axis([layers[0].shares, np.ones(1)])
+    ends = words.listing({layer.name: layer.value for layer in layers})
+    plot = Stack(time_axis(days[-1], own_time(runs)), y, days, layers)
+    return chart_of(runs, with_scale(subtitle, y), f"At the end, {ends}", plot)
 
 
 def causes(runs: Runs) -> Chart:
@@ -131,33 +139,20 @@ def causes(runs: Runs) -> Chart:
         for name, run in runs.items()
         for cause, share in (run.curves.causes() or ({"no deaths": 0.0} if len(runs) > 1 else {})).items()
     }
-
-    def paint(frame: Frame) -> None:
-        if shares:
-            draw_bars(frame, [(cause, [Bar(share, percent(share), 1)]) for cause, share in shares.items()])
-        else:
-            draw_nothing(frame, "Nobody dies.")
-
+    rows = [BarRow(cause, [Bar(share, percent(share), DEADLY)]) for cause, share in shares.items()]
     told = words.listing({cause: percent(share) for cause, share in shares.items()}) or "Nobody dies"
-    return chart_of(runs, "Causes of death, as shares of all characters", told, paint)
-
-
-def _shades(rungs: Sequence[Rung]) -> list[float]:
-    """Places from 0 to 1 along the ladder's colours. Stages on one rung fan out around its colour."""
-    places = []
-    for number, rung in enumerate(rungs):
-        fan = (rungs[:number].count(rung) + 0.5) / rungs.count(rung) - 0.5
-        places.append(min(max(rung + fan + (0.25 if rung == Rung.FINE and rungs.count(rung) > 1 else 0), 0), 3) / 3)
-    return places
+    return chart_of(
+        runs, "Causes of death, as shares of all characters", told, Bars(rows) if rows else Nothing("Nobody dies.")
+    )
 
 
 def _shares(runs: Runs, subtitle: str, lines: list[Line]) -> Chart:
-    def paint(frame: Frame) -> None:
-        time_axis(frame, max(line.x[-1] for line in lines), own_time(runs))
-        share_axis(frame)
-        draw_lines(frame, lines)
+    y = share_axis(heights(lines))
+    return chart_of(runs, with_scale(subtitle, y), _ends(runs, lines), Lines(_time(runs, lines), y, coloured(lines)))
 
-    return chart_of(runs, subtitle, _ends(runs, lines), paint)
+
+def _time(runs: Runs, lines: Sequence[Line]) -> Axis:
+    return time_axis(max(line.x[-1] for line in lines), own_time(runs))
 
 
 def own_time(runs: Runs) -> Unit | None:
@@ -171,7 +166,7 @@ def _ends(runs: Runs, lines: Sequence[Line]) -> str:
     return words.listing({line.name: f"{line.value} after {words.duration(line.x[-1], journey)}" for line in lines})
 
 
-def chart_of(runs: Runs, subtitle: str, figures: str, paint: Paint) -> Chart:
+def chart_of(runs: Runs, subtitle: str, figures: str, plot: Plot) -> Chart:
     names = {run.curves.journey.name for run in runs.values()}
     title = names.pop() if len(names) == 1 else "Who survives?"
-    return Chart(title, subtitle, words.source(runs.values()), f"{subtitle}. {figures}.", paint)
+    return Chart(title, subtitle, words.source(runs.values()), f"{subtitle.removesuffix('.')}. {figures}.", plot)

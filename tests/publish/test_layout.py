@@ -10,9 +10,11 @@ from publish.pictures import AWKWARD, awkward, desert, drawn_texts, faults, peri
 
 import survsim
 from survsim.api.plot import chart
-from survsim.publish.frame import NARROW, WIDE
-from survsim.publish.images import draw
-from survsim.publish.labels import spread
+from survsim.publish.chart import Chart
+from survsim.publish.choices import choice_map
+from survsim.publish.drawing.frame import NARROW, WIDE
+from survsim.publish.drawing.images import draw
+from survsim.publish.drawing.labels import spread
 from survsim.publish.style import STYLES
 
 LONG = "The long way round by the salt flats, with the mule, in high summer " + "W" * 40
@@ -41,6 +43,12 @@ def swept(carried="8..48 pints by 8"):
     return survsim.sweep(desert(duration="5 days"), vary, method="simulate", parties=50, rng=1)
 
 
+def choices():
+    names = ["full rations", "half rations", LONG]
+    cells = [[None if day + level > 20 else names[(day + level) // 7] for day in range(10)] for level in range(15)]
+    return Chart("Best play", "", "", "", choice_map(("Day", range(1, 11)), ("Pints", range(15)), cells, names))
+
+
 CHARTS = {
     "one curve": lambda: chart(dry()),
     "twelve curves": lambda: chart(twelve()),
@@ -62,6 +70,7 @@ CHARTS = {
         survsim.sensitivity(desert(), "water.carried,party.Drover.vigor", method="simulate", parties=200, rng=1)
     ),
     "tuning": lambda: chart(survsim.tune(perilous(), "duration", ("1 day", "6 days"), target=0.5)),
+    "choices": choices,
     "diagram": lambda: chart(desert()),
 }
 
@@ -118,4 +127,6 @@ def test_twelve_lines_differ_without_colour(style):
 
 def test_the_print_style_is_grey():
     style = STYLES["print"]
-    assert all(len(set(to_rgb(colour))) == 1 for colour in (*style.colours, *style.ladder))
+    assert all(
+        len(set(to_rgb(colour))) == 1 for colour in (*style.colours, *style.choices, *sum(style.ramps.values(), ()))
+    )

@@ -1,45 +1,68 @@
 """Lines and stacked areas, each labelled where it ends."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from matplotlib.transforms import Bbox, TransformedBbox
 
 from survsim.engine.core.arrays import Array
-from survsim.errors import InputError
-from survsim.publish.frame import Frame
-from survsim.publish.labels import Label
-from survsim.publish.lettering import width, wrap
+from survsim.publish.chart import Level, Line, Lines, Mark, Stack
+from survsim.publish.drawing.frame import Frame
+from survsim.publish.drawing.labels import Label
+from survsim.publish.drawing.lettering import height, shifted, width, wrap
+from survsim.publish.drawing.scales import draw_x, draw_y
 from survsim.publish.style import TEXT
-from survsim.publish.tables import percent
 
-MAX_NAMED = 60  # lines or rows
 _SLIVERS = 1000  # across a plot, and up it: nothing finer can be seen
 _LAST_STEP = 0.03  # of the width of a stack, added to show how things stand at the end
 _WIDEST_TAG, _TAGS_APART = 60.0, 0.08  # points, and a share of the height
 _MARKS = 3  # markers along a line, where it has any
 
 
-class Line(NamedTuple):
-    name: str
-    x: Array
-    y: Array
-    value: str = ""  # shown before the name
-    band: tuple[Array, Array] | None = None
-    remark: str = ""  # shown after the name
-    named_at: tuple[float, float] | None = None  # a point on it, where its end would not tell it from the others
+def draw_lines(frame: Frame, plot: Lines) -> None:
+    _draw_each(frame, plot.lines, plot.steps)
+    if plot.filled:
+        for line in plot.lines:
+            frame.ax.fill_between(line.x, line.y, color=frame.style.colour(line.colour), alpha=0.15, linewidth=0)
+    for level in plot.levels:
+        _draw_level(frame, level)
+    draw_y(frame, plot.y)
+    draw_x(frame, plot.x)
+    for mark in plot.marks:
+        _draw_mark(frame, mark, plot)
 
 
-def check_count(count: int, what: str) -> None:
-    if count > MAX_NAMED:
-        raise InputError(f"a chart holds at most {MAX_NAMED} {what}, and this one would have {count:,}")
+def _draw_level(frame: Frame, level: Level) -> None:
+    pen: dict[str, Any] = {
+        "color": frame.style.muted,
+        "linewidth": 0.9,
+        "linestyle": (0, (4, 3)) if level.name else "-",
+    }
+    frame.ax.axhline(level.y, **pen)
+    if level.name:
+        frame.labels.append(Label(level.name, level.value, level.y, pen))
 
 
-def draw_lines(frame: Frame, lines: Sequence[Line], steps: bool = True, skip: int = 0) -> None:
-    """With `steps`, each value holds until the next. `skip` passes over the style's first pens."""
-    check_count(len(lines), "lines")
-    first = len(frame.labels) + skip
+def _draw_mark(frame: Frame, mark: Mark, plot: Lines) -> None:
+    """A ring, and a thread down to the axis. Its words go above the plot, where no line can cross them."""
+    ax, ink = frame.ax, frame.style.ink
+    ax.axvline(mark.x, color=ink, linewidth=0.7, linestyle=(0, (1, 2)))
+    ax.plot(
+        mark.x, mark.y, "o", color=ink, markersize=10, fillstyle="none", markeredgewidth=1.6, clip_on=False, zorder=5
+    )
+    across = frame.room - frame.left - frame.label_width()
+    text = wrap(mark.text, across, bold=True)
+    half = width(text, bold=True) / 2 / across
+    middle = min(max((mark.x - plot.x.low) / (plot.x.high - plot.x.low), half), 1 - half)
+    frame.write(middle, 1, text, bold=True, ha="center", va="bottom", transform=shifted(ax, 0, 7))
+    frame.above += height(text)
+
+
+def _draw_each(frame: Frame, lines: Sequence[Line], steps: bool) -> None:
+    """Lines that join an earlier chart's take the pens that follow."""
+    first = len(frame.labels) + lines[0].colour.number
     end, tagged = max(line.x[-1] for line in lines), _tags_fit(lines)
     for number, line in enumerate(lines, first):
         pen = frame.style.pen(number, first + len(lines)) | ({"marker": "none"} if tagged else {})
@@ -55,7 +78,7 @@ def draw_lines(frame: Frame, lines: Sequence[Line], steps: bool = True, skip: in
         if tagged:
             _tag(frame, line.name, x, y, pen["color"], x / end)
         else:
-            _mark(frame, line, pen, (number - first + 0.5) / len(lines), steps)
+            _dot(frame, line, pen, (number - first + 0.5) / len(lines), steps)
         if x < end:  # a thread leads on to its label
             frame.ax.plot([x, end], [y, y], color=pen["color"], linewidth=0.7, linestyle=(0, (1, 3)))
         area = float(np.sum(line.y[:-1] * np.diff(line.x)))
@@ -94,7 +117,8 @@ def _visible(x: Array, *heights: Array) -> Array:
 
 def _thinned(line: Line) -> Line:
     kept = _visible(line.x, line.y)
-    return line._replace(x=line.x[kept], y=line.y[kept], band=line.band and (line.band[0][kept], line.band[1][kept]))
+    band = line.band and (line.band[0][kept], line.band[1][kept])
+    return replace(line, x=line.x[kept], y=line.y[kept], band=band)
 
 
 def _roomy_clip(frame: Frame) -> TransformedBbox:
@@ -102,7 +126,7 @@ def _roomy_clip(frame: Frame) -> TransformedBbox:
     return TransformedBbox(Bbox([[0, -0.01], [1.004, 1.01]]), frame.ax.transAxes)
 
 
-def _mark(frame: Frame, line: Line, pen: dict[str, Any], phase: float, steps: bool) -> None:
+def _dot(frame: Frame, line: Line, pen: dict[str, Any], phase: float, steps: bool) -> None:
     """Markers are staggered from line to line, so that lines that lie on one another all show."""
     if not steps and len(line.x) <= 16:
         x, y, pen = line.x, line.y, pen | ({"marker": "o"} if pen["marker"] == "none" else {})
@@ -116,16 +140,16 @@ def _mark(frame: Frame, line: Line, pen: dict[str, Any], phase: float, steps: bo
     frame.ax.plot(x, y, zorder=4, clip_on=False, scalex=False, **pen)[0].set_linestyle("none")
 
 
-def draw_stack(frame: Frame, x: Array, layers: Sequence[tuple[str, Array, Any]]) -> None:
-    """Layers of (name, share, colour) from the bottom up. Their last step is drawn a little past the end."""
-    kept = np.append(_visible(x, *(share for _, share, _ in layers)), -1)
-    x, floor = np.append(x[kept[:-1]], x[-1] * (1 + _LAST_STEP)), np.zeros(len(kept))
-    frame.ax.set_xlim(right=max(x[-1], frame.ax.get_xlim()[1]))
-    for number, (name, share, colour) in enumerate(layers):
-        share = share[kept]
-        frame.ax.fill_between(
-            x, floor, floor + share, step="post", color=colour, linewidth=0.3, label=_for_a_legend(name)
-        )
+def draw_stack(frame: Frame, plot: Stack) -> None:
+    """The last step is drawn a little past the end."""
+    kept = np.append(_visible(plot.times, *(layer.shares for layer in plot.layers)), -1)
+    x, floor = np.append(plot.times[kept[:-1]], plot.times[-1] * (1 + _LAST_STEP)), np.zeros(len(kept))
+    for number, layer in enumerate(plot.layers):
+        top, colour = floor + layer.shares[kept], frame.style.colour(layer.colour)
+        frame.ax.fill_between(x, floor, top, step="post", color=colour, linewidth=0.3, label=_for_a_legend(layer.name))
         pen = {"color": colour, "linewidth": 9, "solid_capstyle": "butt"}
-        frame.labels.append(Label(name, percent(share[-1]), float(floor[-1] + share[-1] / 2), pen, number, True))
-        floor = floor + share
+        middle = float(max(floor[-1], plot.y.low) + top[-1]) / 2
+        frame.labels.append(Label(layer.name, layer.value, middle, pen, number, True))
+        floor = top
+    draw_y(frame, plot.y)
+    draw_x(frame, replace(plot.x, high=max(x[-1], plot.x.high)))

@@ -1,36 +1,25 @@
 """What every chart has around its plot: title, caption, margins, and labels at the ends of its lines."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation, Transform
 
-from survsim.publish.labels import Label, LabelColumn
-from survsim.publish.lettering import FAMILY, height, plain, shifted, wrap
+from survsim.publish.chart import Axis, Chart, Swatch
+from survsim.publish.drawing.labels import Label, LabelColumn
+from survsim.publish.drawing.lettering import FAMILY, height, plain, shifted, width, wrap
 from survsim.publish.style import SMALL, TEXT, TITLE, Style, ink_on
 
 # Lengths are in points.
 WIDE, NARROW = 576.0, 340.0  # a page or a screen, and a phone
 _CRAMPED = 400.0  # any narrower, and the title and the side margins shrink
-_MARGIN, _GAP = 16.0, 4.0
-
-Paint = Callable[["Frame"], None]
-
-
-@dataclass(frozen=True)
-class Chart:
-    """A chart that is yet to be drawn. `alt` says in words what it shows."""
-
-    title: str
-    subtitle: str
-    caption: str
-    alt: str
-    paint: Paint
+_MARGIN, _GAP, _SWATCH = 16.0, 4.0, 10.0
 
 
 class Frame(Artist):
@@ -49,6 +38,9 @@ class Frame(Artist):
         self.left, self.right, self.above, self.below = 38.0, 14.0, 16.0, 38.0
         self.plot_height = max(0.42 * self.room, 190.0)
         self.labels: list[Label] = []
+        self.key: Sequence[Swatch] = ()
+        self.x: Axis | None = None
+        self.y: Axis | None = None
         self._column = LabelColumn(ax, style)
         self._captions: list[str] = []
         self._notes: list[Text] = []
@@ -62,7 +54,7 @@ class Frame(Artist):
 
     def _dress(self) -> None:
         ax, style = self.ax, self.style
-        if self.own_figure or ink_on(style.paper) != ink_on(self.page.get_facecolor()):  # or the words would not show
+        if self.own_figure or ink_on(style.paper) != ink_on(to_hex(self.page.get_facecolor())):  # so words show
             self.page.set_facecolor(style.paper)
         ax.set_facecolor(style.paper)
         ax.set_axisbelow(True)
@@ -105,6 +97,7 @@ class Frame(Artist):
         title, subtitle = wrap(chart.title, self.room, size, bold=True), wrap(chart.subtitle, self.room)
         caption = "\n".join(wrap(line, self.room, SMALL) for line in self._captions)
         indent, ax, muted = -self.left if self.own_figure else 0.0, self.ax, self.style.muted
+        self._write_key(indent)
         over, under = (
             shifted(ax, indent, self.above),
             shifted(ax, indent, -self.below - 8),
@@ -117,6 +110,27 @@ class Frame(Artist):
         ax.set_title(title, loc="center", y=1, color=self.style.ink, **plain(size, bold=True))
         self._place_title()
         self._fit(self.above + height(subtitle) + _GAP + height(title, size), self.below + 8 + height(caption, SMALL))
+
+    def _write_key(self, indent: float) -> None:
+        """In rows between the subtitle and the plot."""
+        rows: list[list[tuple[float, str, Swatch]]] = []
+        end = self.room
+        for swatch in self.key:
+            text = wrap(swatch.name, self.room - _SWATCH - _GAP)
+            if end + (needed := _SWATCH + _GAP + width(text)) > self.room:
+                rows.append([])
+                end = 0
+            rows[-1].append((indent + end, text, swatch))
+            end += needed + _MARGIN
+        for row in reversed(rows):
+            high = max(height(text) for _, text, _ in row)
+            for start, text, swatch in row:
+                middle, colour = self.above + high / 2, self.style.colour(swatch.colour)
+                square = Line2D([0], [1], marker="s", markersize=_SWATCH - 1, color=colour, clip_on=False)
+                self.ax.add_artist(square).set_transform(shifted(self.ax, start + _SWATCH / 2, middle))
+                self.write(0, 1, text, transform=shifted(self.ax, start + _SWATCH + _GAP, middle))
+            self.above += high + _GAP
+        self.key = ()
 
     def _fit(self, top: float, bottom: float) -> None:
         if self.own_figure:

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from survsim.errors import InputError
+from survsim.publish.chart import Chart
+from survsim.publish.drawing.bars import draw_bars, draw_nothing
+from survsim.publish.drawing.diagram import draw_diagram
+from survsim.publish.drawing.frame import WIDE, Frame
+from survsim.publish.drawing.grids import draw_choices, draw_heat
+from survsim.publish.drawing.lines import draw_lines, draw_stack
 from survsim.publish.files import FilePath
-from survsim.publish.frame import WIDE, Chart, Frame
 from survsim.publish.style import Style, style_named
 
 # What each format would otherwise stamp with the time.
@@ -25,6 +30,15 @@ _SETTINGS = {
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
 }
 PNG_DPI = 200
+_PAINTERS: dict[str, Callable[[Frame, Any], None]] = {
+    "lines": draw_lines,
+    "stack": draw_stack,
+    "bars": draw_bars,
+    "heat": draw_heat,
+    "choices": draw_choices,
+    "diagram": draw_diagram,
+    "nothing": draw_nothing,
+}
 
 
 @contextmanager
@@ -58,6 +72,12 @@ def show(chart: Chart, style: str = "light") -> Axes:
         raise
 
 
+def plotted(chart: Chart, ax: Axes | None = None, style: str = "light") -> Axes:
+    if ax is not None and not isinstance(ax, Axes):
+        raise InputError(f"ax must be one set of matplotlib axes, not {type(ax).__name__}")
+    return show(chart, style) if ax is None else draw(chart, style, ax)
+
+
 def _draw_on(figure: Figure, chart: Chart, colours: Style, width: float) -> Axes:
     figure.set_layout_engine("none")
     figure.set(dpi=100, size_inches=(width / 72, width / 72))
@@ -65,7 +85,7 @@ def _draw_on(figure: Figure, chart: Chart, colours: Style, width: float) -> Axes
 
 
 def _paint(frame: Frame, chart: Chart) -> Axes:
-    chart.paint(frame)
+    _PAINTERS[chart.kind](frame, chart.plot)
     frame.finish(chart)
     return frame.ax
 

@@ -1,26 +1,16 @@
 """Bars with a name on the left and a figure at the tip."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
-from survsim.publish.frame import Frame
-from survsim.publish.lettering import width, wrap
-from survsim.publish.lines import check_count
-from survsim.publish.scales import named_rows
+from survsim.publish.chart import Bars, Nothing
+from survsim.publish.drawing.frame import Frame
+from survsim.publish.drawing.lettering import width, wrap
+from survsim.publish.drawing.scales import named_rows
 from survsim.publish.style import TEXT
 
 _GAP = 4.0  # points
 
 
-class Bar(NamedTuple):
-    length: float
-    text: str
-    colour: int = 0  # which of the style's
-
-
-def draw_bars(frame: Frame, rows: Sequence[tuple[str, Sequence[Bar]]]) -> None:
-    """Each row is a name and its bars. The figures at the tips stand in for an axis."""
-    check_count(len(rows), "rows")
+def draw_bars(frame: Frame, plot: Bars) -> None:
+    rows, frame.key = [(row.name, row.bars) for row in plot.rows], plot.key
     ax, most = frame.ax, max(len(bars) for _, bars in rows)
     size = TEXT if most == 1 else TEXT - 1
     named_rows(frame, [name for name, _ in rows], least=14.0 * most + 12)
@@ -28,7 +18,7 @@ def draw_bars(frame: Frame, rows: Sequence[tuple[str, Sequence[Bar]]]) -> None:
     for number, (_, bars) in enumerate(rows):
         for place, bar in enumerate(bars):
             y = number + (place - (len(bars) - 1) / 2) * thickness
-            ax.barh(y, bar.length, thickness * 0.9, color=frame.style.colours[bar.colour], linewidth=0)
+            ax.barh(y, bar.length, thickness * 0.9, color=frame.style.colour(bar.colour), linewidth=0)
             side = -1 if bar.length < 0 else 1
             beside = frame.nudged(side * _GAP)
             frame.write(bar.length, y, bar.text, size, ha="right" if side < 0 else "left", transform=beside)
@@ -44,8 +34,7 @@ def draw_bars(frame: Frame, rows: Sequence[tuple[str, Sequence[Bar]]]) -> None:
     ax.axvline(0, color=frame.style.muted, linewidth=0.8, clip_on=False)
 
 
-def draw_nothing(frame: Frame, sentence: str) -> None:
-    """In place of a plot that would be empty."""
+def draw_nothing(frame: Frame, plot: Nothing) -> None:
     frame.ax.set_axis_off()
     frame.left, frame.below, frame.plot_height = 0, 0, 48
-    frame.write(0, 0.5, wrap(sentence, frame.room), transform=frame.ax.transAxes)
+    frame.write(0, 0.5, wrap(plot.sentence, frame.room), transform=frame.ax.transAxes)

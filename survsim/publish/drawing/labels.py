@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import IdentityTransform
 
-from survsim.publish.lettering import height, plain, shifted, width, wrap
+from survsim.publish.drawing.lettering import height, plain, shifted, width, wrap
 from survsim.publish.style import TEXT, Style
 
 # Lengths are in points.
