@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from survsim.api.audit import Audit as Audit, audit as audit
+    from survsim.api.best import BestPlay as BestPlay, best as best
     from survsim.api.chase import Chase as Chase, chase as chase
     from survsim.api.check import check_rule as check_rule
     from survsim.api.compare import Comparison as Comparison, compare as compare
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "api.audit": ["Audit", "audit"],
+    "api.best": ["BestPlay", "best"],
     "api.chase": ["Chase", "chase"],
     "api.check": ["check_rule"],
     "api.compare": ["Comparison", "compare"],

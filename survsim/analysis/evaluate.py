@@ -23,6 +23,10 @@ METHODS = ("auto", "exact", "simulate")
 PARTIES = 100_000
 # What "auto" lets the solver spend on each scenario: an even part of the whole, within these bounds.
 CHEAP_IN_ALL, CHEAP_LEAST, CHEAP_MOST = 200_000_000, 1_000_000, 15_000_000
+_BEST = {
+    "exact": "Each is under best play: the true optimum.",
+    "searched": "Each is under the best tactics that a short search found, so perfect play may do better.",
+}
 
 
 class Meter:
@@ -53,6 +57,11 @@ class Evaluation:
     parties: int | None = None
     seed: int | None = None
     of: Measure = ALIVE
+    best: str = ""  # "exact" or "searched", under best play
+
+    @property
+    def notes(self) -> list[str]:
+        return [_BEST[self.best]] if self.best else []
 
     @property
     def method(self) -> str:
@@ -92,6 +101,7 @@ class Bench:
     cheap: int = CHEAP_IN_ALL  # what "auto" lets the solver spend on one call
     tables: Tables = field(default_factory=Tables)
     of: Measure = ALIVE
+    most_scanned: int = 200  # values in one pass of a search; a longer range is scanned in strides
 
     def measuring(self, typed: str, scenarios: Sequence[Scenario]) -> "Bench":
         return replace(self, of=measure_of(typed, [scenario.journey for scenario in scenarios]))

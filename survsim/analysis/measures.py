@@ -58,7 +58,7 @@ PARTY_OUTCOMES = {
     one.name: one
     for one in (
         Measure("arrived", "parties", "Parties that arrive", "gets {} of parties to the end"),
-        Measure("turned back", "parties", "Parties that turn back and get home", "sends {} of parties home", False),
+        Measure("turned back", "parties", "Parties that turn back and get home", "brings {} of parties home again"),
         Measure("still out", "parties", "Parties still out", "leaves {} of parties still out", False),
         Measure("wiped out", "parties", "Parties wiped out", "wipes out {} of parties", False),
     )
@@ -119,7 +119,7 @@ def value_of(measure: Measure, curves: Curves) -> float:
     name = measure.name
     if name in SURVIVAL:
         return curves.final()[name]
-    if measure in PARTY_OUTCOMES.values():
+    if name in PARTY_OUTCOMES and measure.unit == "parties":
         return curves.final_outcomes()[name]
     if measure.is_share and is_death(name):
         return 1 - curves.final()["alive"] if name == DEAD else curves.causes().get(name.split(" ", 2)[2], 0.0)

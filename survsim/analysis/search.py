@@ -16,7 +16,6 @@ from survsim.errors import InputError
 from survsim.notation.quantities import parse_chance
 from survsim.notation.text import parse_number
 
-MOST_SCANNED = 200  # values in one pass; a longer range is scanned in strides, then between two of them
 SCAN_PARTIES = 8_000
 DOUBT = 2.0  # the scan rules a value out only by this many margins, about four standard errors
 CLOSER_LOOKS, CLOSER = 4, 16  # how many close calls are run again, and with how many times the parties
@@ -69,7 +68,7 @@ class Search:
         self._seeds = np.random.SeedSequence(bench.seed)
         self._looks = CLOSER_LOOKS
         self.close_calls: list[Trial] = []
-        self.stride = math.ceil(size / MOST_SCANNED)
+        self.stride = math.ceil(size / bench.most_scanned)
         self.scanned, self.scan = self._scan(range(size), of)
         self.of = self.scanned.of
         self._bench = replace(bench, method="exact" if self.scan[0].parties is None else "simulate")
@@ -93,7 +92,7 @@ class Search:
         return self._trials(bench, [trial.place], self.of)[1][0]
 
     def _scan(self, places: range, of: str | Measure | None) -> tuple[Measured, list[Trial]]:
-        scanned = list(dict.fromkeys([*places[:: math.ceil(len(places) / MOST_SCANNED)], places[-1]]))
+        scanned = list(dict.fromkeys([*places[:: math.ceil(len(places) / self._bench.most_scanned)], places[-1]]))
         return self._trials(
             replace(self._bench, parties=min(self._bench.parties, SCAN_PARTIES), precision=None), scanned, of
         )

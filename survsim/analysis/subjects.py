@@ -59,9 +59,10 @@ def measured(bench: Bench, subject: Subject, points: Sequence[Point], of: str | 
     for curves, estimate in zip(evaluation.curves, evaluation.estimates, strict=True):
         row = curves.final() | (curves.final_outcomes() if curves.journey.can_arrive else {})
         row = {name: share for name, share in curves.endings().items() if not is_death(name)} | row
-        row |= {f"{name} (count)" if name in row else name: mean for name, mean in sorted(curves.counted().items())}
+        counted = curves.counts() if evaluation.best else curves.counted()
+        row |= {f"{name} (count)" if name in row else name: mean for name, mean in sorted(counted.items())}
         rows.append(dict.fromkeys(curves.final()) | row | {bench.of.name: estimate.value})
-    notes = list(dict.fromkeys(note for scenario in scenarios for note in scenario.notes))
+    notes = [*evaluation.notes, *dict.fromkeys(note for scenario in scenarios for note in scenario.notes)]
     shares = [*SURVIVAL, *PARTY_OUTCOMES, *(name for curves in evaluation.curves for name in curves.endings())]
     return Measured(
         subject.name, bench.of, _filled(rows), list(dict.fromkeys(shares)), evaluation.estimates, evaluation.how, notes

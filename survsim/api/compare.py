@@ -10,7 +10,7 @@ from survsim.analysis.differences import Gap
 from survsim.analysis.evaluate import Bench, Evaluation
 from survsim.analysis.measures import ALIVE
 from survsim.api.result import Result, Times
-from survsim.api.run import Precision, Progress, Rng, Source, as_bench, as_scenario, results_of
+from survsim.api.run import Best, Precision, Progress, Rng, Source, as_bench, as_scenario, results_of
 from survsim.api.shown import Drawn
 from survsim.errors import InputError
 from survsim.rule.base import Rule
@@ -37,7 +37,7 @@ class Comparison(Drawn):
         self.base, self.of, self._estimates = names[0], evaluation.of, evaluation.estimates
         self.method, self.parties, self.seed = evaluation.method, evaluation.parties, evaluation.seed
         self._differences = dict(zip(names[1:], evaluation.differences, strict=True))
-        self._notes = tuple(notes)
+        self._notes = (*evaluation.notes, *notes)
 
     @property
     def verdicts(self) -> list[str]:
@@ -148,6 +148,7 @@ def compare(
     rules: Any = None,
     knobs: Mapping[str, Any] | None = None,
     of: str = "alive",
+    best: Best = False,
     method: str = "auto",
     parties: int | None = None,
     rng: Rng = None,
@@ -161,9 +162,10 @@ def compare(
     `rules` plays each under several rulesets: "a,b,c+d", a list of names and `Rule` objects, or a dict of named ones.
     `knobs`, such as {"rules.wsg.boil": True}, are turned wherever that ruleset is played. `of` is the measure.
     With no scenario, it is the built-in desert crossing. `method` is "exact", "simulate", or "auto" for exact where
-    that is cheap for all of them. The other arguments are those of `simulate`.
+    that is cheap for all of them. `best=True` has each played as well as it can be, and `best="water.ration"` says what
+    is chosen, as `survsim.best` takes it. The other arguments are those of `simulate`.
     """
-    bench = as_bench(method, parties, rng, workers, cluster, precision, progress)
+    bench = as_bench(method, parties, rng, workers, cluster, precision, progress, best=best)
     if not scenarios:
         return compare_on(bench, [example("crossing")], USUAL_RULES if rules is None else rules, knobs, of)
     return compare_on(bench, scenarios, rules, knobs, of)

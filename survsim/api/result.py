@@ -40,9 +40,11 @@ class Result(Drawn):
         parties: int | None = None,
         seed: int | None = None,
         pruned: float = 0.0,
+        is_optimal: bool = False,
     ) -> None:
         self.scenario, self.parties, self.seed = scenario, parties, seed
         self.pruned = pruned  # the probability that the solver dropped as negligible
+        self._is_optimal = is_optimal  # played by the best choices, which its scenario does not hold
         self.curves = Curves(scenario.journey, tally, parties)
 
     @property
@@ -139,7 +141,7 @@ class Result(Drawn):
     @cached_property
     def count_spreads(self) -> dict[str, dict[str, Any]]:
         """`spreads` with no need of pandas."""
-        return spreads(self.curves, self.seed)
+        return {} if self._is_optimal else spreads(self.curves, self.seed)
 
     def rows(self) -> "pd.DataFrame":
         """A row for each simulated character, as lifelines takes them: `duration` in days, and `event` for a death."""

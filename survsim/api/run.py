@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ from survsim.scenario.scenario import Scenario, load
 Source = Scenario | str | os.PathLike[str]
 Rng = int | np.random.Generator | np.random.SeedSequence | None
 Precision = str | float | None
+Best = bool | str | Sequence[str] | Mapping[str, Any]  # whether to judge under best play, or what is chosen in it
 
 MAX_PARTIES = 1_000_000_000
 MAX_WORKERS = 256
@@ -56,7 +58,7 @@ def solve(scenario: Source) -> Result:
 
 def results_of(evaluation: Evaluation) -> list[Result]:
     return [
-        Result(scenario, tally, evaluation.parties, evaluation.seed, pruned)
+        Result(scenario, tally, evaluation.parties, evaluation.seed, pruned, evaluation.best == "exact")
         for scenario, tally, pruned in zip(evaluation.scenarios, evaluation.tallies, evaluation.pruned, strict=True)
     ]
 
@@ -70,6 +72,7 @@ def as_bench(
     precision: Precision = None,
     progress: Progress | None = None,
     usual_parties: int = PARTIES,
+    best: Best = False,
 ) -> Bench:
     """The arguments that the balancing calls share, checked."""
     if isinstance(workers, bool) or not isinstance(workers, Integral) or not 1 <= workers <= MAX_WORKERS:
@@ -78,15 +81,20 @@ def as_bench(
         raise InputError("give workers or a cluster, not both: a cluster uses all the workers that it has")
     if parties is None:
         parties = usual_parties if precision is None else BLOCK
-    return Bench(
+    bench = Bench(
         seed=as_seed(rng),
         parties=as_parties(parties),
-        method="simulate" if method == "simulated" else match(method, METHODS, "method"),
+        method="simulate" if method in ("simulated", "search", "searched") else match(method, METHODS, "method"),
         workers=int(workers),
         cluster=cluster,
         precision=None if precision is None else as_precision(precision),
         progress=progress,
     )
+    if best is False:
+        return bench
+    from survsim.analysis.best.bench import BestBench
+
+    return BestBench.like(bench, None if best is True else best)
 
 
 def as_scenario(source: Source, warn: bool = True) -> Scenario:

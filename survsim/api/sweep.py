@@ -10,7 +10,7 @@ from survsim.analysis.evaluate import Bench
 from survsim.analysis.spans import listed
 from survsim.analysis.subjects import LoneRule, Measured, Point, Subject, measured, units_of
 from survsim.api.lasts import as_rule
-from survsim.api.run import Precision, Progress, Rng, Source, as_bench, as_scenario, is_rules
+from survsim.api.run import Best, Precision, Progress, Rng, Source, as_bench, as_scenario, is_rules
 from survsim.errors import InputError
 from survsim.notation.names import fold
 from survsim.notation.own_units import OwnUnits, using
@@ -31,6 +31,7 @@ def sweep(
     vary: Mapping[str, Any],
     of: str | None = None,
     *,
+    best: Best = False,
     method: str = "auto",
     parties: int | None = None,
     rng: Rng = None,
@@ -45,7 +46,7 @@ def sweep(
     `of` is the measure that its chart shows. A rule file, or a rule's name, is played as `lasts` plays it.
     The other arguments are those of `compare`, with 10,000 parties a point unless told.
     """
-    bench = as_bench(method, parties, rng, workers, cluster, precision, progress, USUAL_PARTIES)
+    bench = as_bench(method, parties, rng, workers, cluster, precision, progress, USUAL_PARTIES, best)
     study = sweep_on(bench, scenario, vary, of)
     warn_of_unused(study.facts["notes"])
     return tabulate(study)

@@ -10,7 +10,7 @@ from survsim.analysis.percents import percent
 from survsim.analysis.search import Search, Target, is_in_doubt, misses
 from survsim.analysis.spans import DIE, Span, figure, span
 from survsim.analysis.subjects import Subject, units_of
-from survsim.api.run import Precision, Progress, Rng, Source, as_bench
+from survsim.api.run import Best, Precision, Progress, Rng, Source, as_bench
 from survsim.api.shown import Drawn
 from survsim.api.sweep import as_subject, study_of, tabulate
 from survsim.errors import InputError
@@ -140,6 +140,7 @@ def tune(
     *,
     step: Any = None,
     prefer: str | None = None,
+    best: Best = False,
     method: str = "auto",
     parties: int | None = None,
     rng: Rng = None,
@@ -157,7 +158,7 @@ def tune(
     the longest journey, and otherwise the harshest. Values go up by `step`, or as in a sweep's range; gallons go by
     the pint and chances by 1%. The other arguments are those of `compare`.
     """
-    bench = as_bench(method, parties, rng, workers, cluster, precision, progress)
+    bench = as_bench(method, parties, rng, workers, cluster, precision, progress, best=best)
     base = as_subject(scenario)
     prefer = prefer and match(prefer, _PREFERRED, "preference")
     with at_key("target"):

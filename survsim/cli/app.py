@@ -21,6 +21,7 @@ COMMANDS = {
     "sweep": "balancing",
     "tune": "balancing",
     "sensitivity": "balancing",
+    "best": "best",
     "audit": "telling",
     "story": "telling",
     "chase": "chase",

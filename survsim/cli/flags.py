@@ -41,6 +41,10 @@ Of = Annotated[
     str | None, text("--of", shape="MEASURE", help="alive (the default), all_alive, an outcome, an ending or a count.")
 ]
 Style = Annotated[str | None, text("--style", shape="STYLE", help="light (the default), dark or print.")]
+Choose = Annotated[
+    list[str] | None,
+    text("--choose", shape="KEY[=VALUES]", help="What the party picks each dawn, in best play. May be repeated."),
+]
 Vary = Annotated[
     list[str] | None,
     text("--vary", shape="KEY=VALUES", help='A list (A,B,C) or a range ("8..80 pints by 4"). May be repeated.'),
@@ -70,6 +74,18 @@ class Running:
             yield given | {"progress": Meter(show)}
         if self.exact and (self.parties or self.precision):
             streams.note("An exact answer has no use for --parties or --precision.")
+
+
+@dataclass(frozen=True)
+class Playing:
+    """Whether to judge under best play."""
+
+    best: Annotated[bool, Option("--best", help="Judge under best play.")] = False
+    choose: Choose = None
+
+    @property
+    def asked(self) -> bool | list[str]:
+        return self.choose or self.best
 
 
 @dataclass(frozen=True)

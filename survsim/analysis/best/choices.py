@@ -14,7 +14,7 @@ from survsim.analysis.spans import listed as listed_values
 from survsim.errors import InputError
 from survsim.notation.names import find, fold
 from survsim.notation.own_units import using
-from survsim.rule.fields import KeyedError, at_key, choices_of
+from survsim.rule.fields import Fields, KeyedError, at_key, choices_of
 from survsim.rule.written.nodes import TRUTH, Node, apply, constant, named
 from survsim.scenario.journey import RATIONED, Journey, choice
 from survsim.scenario.notes import Unused
@@ -71,7 +71,8 @@ def _usual_values(scenario: Scenario, key: str) -> Sequence[Any]:
         return ("half", "full") if within == ["supplies"] else RATIONS
     if last == "pace":
         return ("half", "usual")
-    for model in (Conditions, *(rule.vocabulary().conditions for rule in scenario.journey.rulesets)):
+    models: list[type[Fields]] = [Conditions, *(rule.vocabulary().conditions for rule in scenario.journey.rulesets)]
+    for model in models:
         if words := choices_of(model).get(find(last, model.model_fields) or ""):
             return words
     return (False, True)

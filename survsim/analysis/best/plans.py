@@ -1,6 +1,6 @@
 """A few tactics that come near the best play on a graph of states."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -72,7 +72,9 @@ class Planner:
         for start in dict.fromkeys([*starts, usual, *self.fixed]):
             if self._fits <= 0 or self._is_done(max(found, key=self.value)):
                 break
-            found.append(self._pruned(self._mended(start if start in starts else self._copied(start))))
+            found.append(
+                pruned(self._mended(start if start in starts else self._copied(start)), self.value, self._slack)
+            )
         return sorted(dict.fromkeys(found), key=lambda steps: self._slack * len(steps) - self.value(steps))
 
     def _picks(self, steps: Steps) -> Array:
@@ -138,21 +140,27 @@ class Planner:
         boxes = sorted(((*self._boxes.best(gains[sets], MOST_ROWS), sets) for sets in hopeful), key=lambda one: -one[0])
         return ((*steps, Step(box, sets)) for gain, box, sets in boxes if gain > 1e-12)
 
-    def _pruned(self, steps: Steps) -> Steps:
-        least = self.value(steps) - self._slack
-        while simpler := [one for one in simplified(steps) if self.value(one) >= least]:
-            steps = max(simpler, key=lambda one: (-len(one), self.value(one)))
-        return steps
+
+def pruned(steps: Steps, value: Callable[[Steps], float], slack: float, bounds_too: bool = True) -> Steps:
+    """Without the tactics and the bounds that add less than `slack` between them."""
+    least = value(steps) - slack
+    while simpler := next((one for one in _simpler(steps, bounds_too) if value(one) >= least), None):
+        steps = simpler
+    return steps
 
 
 def _without_one(steps: Steps) -> list[Steps]:
     return [steps[:place] + steps[place + 1 :] for place in range(1, len(steps))]
 
 
-def simplified(steps: Steps) -> Iterator[Steps]:
-    """With one tactic, or one of its bounds, left out."""
-    yield from _without_one(steps)
-    for place, step in enumerate(steps):
+def _simpler(steps: Steps, bounds_too: bool) -> Iterator[Steps]:
+    for place, (box, sets) in enumerate(steps):
+        if place and not box:  # it always holds, so it belongs in the first
+            first = tuple(old if new == KEEP else new for old, new in zip(steps[0].sets, sets, strict=True))
+            yield (Step((), first), *steps[place + 1 :])
+            yield (Step((), first), *steps[1:place], *steps[place + 1 :])
+    yield from _without_one(steps)[::-1]
+    for place, step in enumerate(steps) if bounds_too else ():
         for bound in step.box if len(step.box) > 1 else ():
             box = tuple(other for other in step.box if other != bound)
             yield (*steps[:place], step._replace(box=box), *steps[place + 1 :])

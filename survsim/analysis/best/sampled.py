@@ -9,7 +9,7 @@ from survsim.engine.core.arrays import Array
 from survsim.engine.exact.backward import Graph, Night
 from survsim.engine.sampling.exploring import Policy, Visits
 
-VISITS = 25  # for each way to choose, that make a state of their own
+VISITS = 12  # for each way to choose, that make a state of their own
 STICKING = 0.35  # the chance that a party with no tactics picks as it did yesterday
 STRAYING = 1.5  # days of a journey on which one with tactics picks at random
 
@@ -36,9 +36,11 @@ def estimated(runs: Sequence[Sequence[Visits]], cuts: list[list[float]], ways: i
         going = [number for number, run in enumerate(runs) if day < len(run)]
         dawn = [runs[number][day] for number in going]
         seen = np.hstack([visits.features for visits in dawn])
-        states = _states(seen, cuts, VISITS * ways)
+        states = _states(np.concatenate([visits.marks for visits in dawn]), seen, cuts, VISITS * ways)
         size, counts = states.max() + 1, np.bincount(states)
-        before = np.concatenate([origins[number].take(visits.before) for number, visits in zip(going, dawn, strict=True)])
+        before = np.concatenate(
+            [origins[number].take(visits.before) for number, visits in zip(going, dawn, strict=True)]
+        )
         edges, times = np.unique(before.astype(np.int64) * size + states, return_counts=True)
         sources = (edges // size).astype(np.intp)
         nights.append(Night(base + sources, (edges % size).astype(np.intp), times / tried.take(sources)))
@@ -53,7 +55,16 @@ def estimated(runs: Sequence[Sequence[Visits]], cuts: list[list[float]], ways: i
     return Graph(nights, features, np.concatenate(earned), ways)
 
 
-def _states(features: Array, cuts: list[list[float]], enough: int) -> Array:
+def _states(marks: Array, features: Array, cuts: list[list[float]], enough: int) -> Array:
+    """One that is met often enough stands for itself. The rest go by their looks."""
+    _, states, counts = np.unique(marks, return_inverse=True, return_counts=True)
+    rare, states = np.flatnonzero((counts < enough).take(states)), ((counts >= enough).cumsum() - 1).take(states)
+    if rare.size:
+        states[rare] = np.count_nonzero(counts >= enough) + _by_looks(features.take(rare, axis=1), cuts, 2 * enough)
+    return np.asarray(states)
+
+
+def _by_looks(features: Array, cuts: list[list[float]], enough: int) -> Array:
     """Each feature in turn parts a state, wherever that leaves enough parties on each side. It does so by halves."""
     states = np.zeros(features.shape[1], np.intp)
     varied = [(row, own) for row, own in zip(features, cuts, strict=True) if row.min() < row.max()]

@@ -7,7 +7,7 @@ from typer import Option
 
 from survsim.answers import reading
 from survsim.answers.blocks import Block, Row, Table, Verbatim, Words
-from survsim.cli.flags import Drawing, File, Format, Of, Rules, Running, Set, Vary, text
+from survsim.cli.flags import Drawing, File, Format, Of, Playing, Rules, Running, Set, Vary, text
 from survsim.cli.inputs import overruled, scenario_from, subject_from, varied
 from survsim.cli.page import Answer
 from survsim.errors import InputError
@@ -25,6 +25,7 @@ def sweep(
     of: Of = None,
     rules: Rules = None,
     settings: Set = None,
+    playing: Playing,
     running: Running,
     drawing: Drawing,
     format: Format = "table",
@@ -49,7 +50,7 @@ def sweep(
     drawing.check(SWEEP_CHARTS, file)
     scenario = subject_from(file, rules, settings, varied(vary))
     with running.arguments() as arguments:
-        frame = sweep(scenario, varied(vary), of, **arguments)
+        frame = sweep(scenario, varied(vary), of, best=playing.asked, **arguments)
     facts, rows, measure = frame.attrs, frame.to_dict("records"), Measure(**frame.attrs["of"])
     drawing.save(frame)
 
@@ -79,6 +80,7 @@ def tune(
     prefer: Annotated[str | None, text(shape="END", help="least or most, of the values that meet it.")] = None,
     rules: Rules = None,
     settings: Set = None,
+    playing: Playing,
     running: Running,
     drawing: Drawing,
     format: Format = "table",
@@ -98,7 +100,7 @@ def tune(
     if "=" in vary:
         raise InputError("--vary: tune takes a key alone, as in --vary water.carried. Give its range with --between.")
     with running.arguments() as arguments:
-        tuning = tune(scenario, vary, between, target, of, step=step, prefer=prefer, **arguments)
+        tuning = tune(scenario, vary, between, target, of, step=step, prefer=prefer, best=playing.asked, **arguments)
     drawing.save(tuning)
     again = [Verbatim(f"Use it with: {flags({tuning.key: tuning.value})}")] if tuning.met else []
     Answer(

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from survsim.answers import reading
 from survsim.answers.blocks import Title
 from survsim.answers.journeys import compared, ran, rows_at
-from survsim.cli.flags import At, Drawing, File, Format, Of, Rules, Running, Set, text
+from survsim.cli.flags import At, Drawing, File, Format, Of, Playing, Rules, Running, Set, text
 from survsim.cli.inputs import changes, scenario_from
 from survsim.cli.page import Answer
 from survsim.cli.sketch import Sketch
@@ -37,6 +37,7 @@ def compare(
     of: Of = None,
     settings: Set = None,
     at: At = None,
+    playing: Playing,
     running: Running,
     drawing: Drawing,
     format: Format = "table",
@@ -72,7 +73,7 @@ def compare(
         if first_look and running.parties is None and running.precision is None:
             arguments["parties"] = FIRST_LOOK
         played = USUAL_RULES if first_look else rules
-        comparison = compare(scenarios, rules=played, knobs=knobs, of=of or "alive", **arguments)
+        comparison = compare(scenarios, rules=played, knobs=knobs, of=of or "alive", best=playing.asked, **arguments)
     drawing.save(comparison)
     how = reading.method(comparison.parties, comparison.seed, " each")
     if len(scenarios) == 1:

@@ -18,7 +18,6 @@ from survsim.engine.record.tally import Tally
 from survsim.engine.tables.cache import Tables
 from survsim.scenario.journey import Journey
 
-
 DUST = 1e-200  # the chance given to what is never chosen, since the engine skips what has none
 
 

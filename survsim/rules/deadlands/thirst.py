@@ -112,8 +112,7 @@ class Thirst(Rule):
         if today.regime == Regime.FULL:
             return self._full_day(state, today, dice)
         if state.short_days < self.knobs.grace_days:
-            spirals = today.regime == Regime.SURVIVAL and today.fatigue == INCAPACITATED  # its clock waits
-            return state._replace(spiral=state.spiral or int(spirals), short_days=state.short_days + 1, periods=0)
+            return state._replace(short_days=state.short_days + 1, periods=0)
         if state.spiral and dice.left("spiral_roll") is None:
             dice.wait(HALF_DAY, "spiral_roll")
         if dice.left("vigor_roll") is None and not state.spiral:
