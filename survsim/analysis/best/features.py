@@ -13,6 +13,7 @@ from survsim.scenario.journey import RATIONED, Journey
 from survsim.scenario.tactic_scope import party_reader
 
 _UNITS = {"water": "pints", "food": "lb"}
+TO_THE_END = "* days_left"  # as a unit: full rations for each day that is left
 
 
 class Feature(NamedTuple):
@@ -32,11 +33,14 @@ class Feature(NamedTuple):
     def said(self, least: float, below: float) -> str:
         if self.unless:
             return self.words if least > 0 else self.unless[1]
-        bounds = [
-            f"{word} {self._amount(end)}" for word, end in (("at least", least), ("under", below)) if math.isfinite(end)
-        ]
-        said = " but ".join(bounds).replace("* days_left", "of a full ration for each day left")
-        return f"{self.words} is {said}"
+        ends = [(word, end) for word, end in (("at least", least), ("under", below)) if math.isfinite(end)]
+        if self.text == "today":
+            days = (f"{'after' if end == least else 'before'} day {math.ceil(end) - (end == least)}" for _, end in ends)
+            return f"it is {' and '.join(days)}"
+        if self.unit == TO_THE_END:
+            shares = " but ".join(f"{word} {100 * end:.4g}%" for word, end in ends)
+            return f"{self.words} is {shares} of what the rest of the way needs"
+        return f"{self.words} is {' but '.join(f'{word} {self._amount(end)}' for word, end in ends)}"
 
     def _amount(self, number: float) -> str:
         unit = self.unit.removesuffix("s") if number == 1 and self.unit in ("pints", "days", "miles") else self.unit
@@ -97,7 +101,7 @@ def _candidates(journey: Journey, reader: Reader) -> Iterator[Feature]:
             yield Feature(f"anyone is {name}", f"anyone is {said}", unless=(f"nobody is {name}", f"nobody is {said}"))
     for store in (store for store in stores if store in RATIONED):
         yield Feature(f"{store}_left", f"the {store} left", "days")
-        yield Feature(f"{store}_left", f"the {store} left", "* days_left")
+        yield Feature(f"{store}_left", f"the {store} left", TO_THE_END)
     for name in (name for name in tracks if name not in links.of_party and not is_alone):
         yield Feature(f"total {name}", f"the party's total {name.replace('_', ' ')}")
         yield Feature(

@@ -160,6 +160,11 @@ def _simpler(steps: Steps, bounds_too: bool) -> Iterator[Steps]:
             yield (Step((), first), *steps[place + 1 :])
             yield (Step((), first), *steps[1:place], *steps[place + 1 :])
     yield from _without_one(steps)[::-1]
+    for place, step in enumerate(steps):
+        for key in (key for key, own in enumerate(step.sets) if place and own != KEEP):
+            if {earlier.sets[key] for earlier in steps[:place]} <= {step.sets[key], KEEP}:  # it is so already
+                sets = (*step.sets[:key], KEEP, *step.sets[key + 1 :])
+                yield (*steps[:place], *[step._replace(sets=sets)] * (max(sets) != KEEP), *steps[place + 1 :])
     for place, step in enumerate(steps) if bounds_too else ():
         for bound in step.box if len(step.box) > 1 else ():
             box = tuple(other for other in step.box if other != bound)
