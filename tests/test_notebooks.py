@@ -66,11 +66,10 @@ EXPECTED = {
         "**Against a party that uses every tactic:**\n\n- Without “Tighten belts”: ",
         [
             "mire.data['tactics'] == survsim.example('hexcrawl').data['tactics']",
-            "list(worth.table()['difference_high'] < 0) == [False, False, False, True, False]",
+            "list(worth.table()['difference_high'] < 0) == [False, True, True, True, True]",
             "worth.results['Every tactic'].outcomes()['turned back'] > 0",
             "list((worth.results['Every tactic'].causes() - worth.results['Without “Lie up”'].causes())"
             "[['hunger', 'wounds']] > 0) == [True, False]",
-            "worth.table()['difference_low'].iloc[2] > 0 > again.table()['difference_high'].iloc[2]",
         ],
     ),
     "9-delve": (

@@ -161,11 +161,11 @@ def mire(parties):
                 else:
                     weather = (fog, storm, clear, clear, clear, clear)[die(6) - 1]
                 spell = die(3) - 1 if weather == fog else 0
-            worst = 99
+            worst, weariest = 99, 0
             for who in range(4):
-                if 0 < hp[who] < worst:
-                    worst = hp[who]
-            ration = 1 if food < 2 * living * max(1, -(-left // 6)) else 2
+                if hp[who] > 0:
+                    worst, weariest = min(worst, hp[who]), max(weariest, fatigue[who])
+            ration = 1 if food < 2 * living * max(1, -(-left // 6)) and weariest < 2 else 2
             rest = worst <= 3 and food >= 4 * living
             if living < 4 and not turned and nearest > 24:
                 turned, left, nearest = True, left + 48 - 2 * nearest, 48 - nearest

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -163,10 +164,11 @@ def expeditions() -> Iterator[Exhibit]:
     results = survsim.compare(plans, method="simulate", parties=PARTIES, rng=SEED).results
     ends = stacked({name: result.outcomes().reset_index() for name, result in results.items()})
     careful, careless = (result.outcomes().map(percent) for result in results.values())
+    more, fewer = (percent(result.summary()["alive"]) for result in results.values())
     sentence = (
-        f"When the players use their tactics, {careful['arrived']} of parties arrive, {careful['turned back']} "
-        f"turn back and get home, and {careful['wiped out']} are wiped out. With none, {careless['arrived']} arrive "
-        f"and {careless['wiped out']} are wiped out."
+        f"When the players use their tactics, {more} of characters survive: {careful['arrived']} of parties arrive, "
+        f"and {careful['turned back']} turn back and get home. With none, {careless['arrived']} arrive, and {fewer} of "
+        "characters survive."
     )
     yield Exhibit("hexcrawl", "hexcrawl", results["Every tactic"], ends, sentence, {"kind": "outcomes"}, sampled=True)
 
@@ -178,6 +180,22 @@ def expeditions() -> Iterator[Exhibit]:
     options = {"of": "turned back", "title": "How deep can a party go and still get back?"}
     data = grid[[depth, torches, "turned back", "wiped out", "alive", "all_alive"]]
     yield Exhibit("delve", "delve", grid, data, sentence, options, sampled=True)
+
+
+def best_play() -> Iterator[Exhibit]:
+    play = survsim.best(load("alone"), "water.ration=none,half,full", method="exact")
+    plot = play.chart().plot
+    cells = [
+        (day, (low + high) / 2, choice)
+        for (low, high), row in zip(pairwise(plot.y_edges), plot.cells, strict=True)
+        for day, choice in enumerate(row, 1)
+        if choice
+    ]
+    sentence = (
+        f"On full rations, this traveller's chance to live is {percent(play.as_written)}. With the best choice each "
+        f"dawn it is {percent(play.value)}."
+    )
+    yield Exhibit("best-play", "alone", play, pd.DataFrame(cells, columns=["day", "pints_left", "choice"]), sentence)
 
 
 def journeys() -> Iterator[Exhibit]:
@@ -213,5 +231,6 @@ SECTIONS = {
     "Affliction tiers": tiers,
     "Balancing": balancing,
     "A hexcrawl and a delve": expeditions,
+    "Best play": best_play,
     "Other views of a journey": journeys,
 }
