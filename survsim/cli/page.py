@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from survsim.answers.blocks import Block, Row, Table, Tight, Title, Verbatim, Words, as_markdown, for_json
 from survsim.cli import streams
@@ -77,22 +77,24 @@ def _shared_out(room: int, needs: Sequence[tuple[int, int]]) -> list[int]:
 
 
 def _rendered(thing: Any, width: int) -> str:
-    from rich.console import Console
-
-    console = Console(width=width, height=25)
-    with console.capture() as captured:
-        console.print(thing)
-    return "\n".join(line.rstrip() for line in captured.get().rstrip("\n").split("\n"))
+    return "\n".join(line.rstrip() for line in _captured(thing, width).rstrip("\n").split("\n"))
 
 
 def painted(text: str, style: str) -> str:
     """In a colour or in bold, where standard output shows those."""
-    from rich.console import Console
     from rich.text import Text
 
-    console = Console()
+    return _captured(Text(text, style), end="", soft_wrap=True)
+
+
+def _captured(thing: Any, width: int | None = None, **options: Any) -> str:
+    """Captured styles are always escape codes. The classic Windows console would print those, so it gets none."""
+    from rich.console import Console
+
+    colours: Literal["auto"] | None = None if Console().legacy_windows else "auto"
+    console = Console(width=width, height=25, color_system=colours, legacy_windows=False)
     with console.capture() as captured:
-        console.print(Text(text, style), end="", soft_wrap=True)
+        console.print(thing, **options)
     return captured.get()
 
 

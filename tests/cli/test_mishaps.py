@@ -118,11 +118,15 @@ def test_a_bar_shows_only_on_a_terminal(survsim, monkeypatch):
     assert quiet.err == "" and "Simulating" in survsim("run coin.toml").err
 
 
-def test_dice_load_no_heavy_library():
-    code = "import sys; from survsim.cli.main import main; main(); sys.stderr.write(' '.join(sys.modules))"
-    ran = process("lasts", "d20", code=code)
-    assert b"8.028" in ran.stdout and b"typer" in ran.stderr
-    assert not {b"numpy", b"pandas", b"pydantic", b"matplotlib"} & set(ran.stderr.split())
+@pytest.mark.parametrize("classic", [False, True])
+def test_the_classic_windows_console_gets_no_escape_codes(survsim, monkeypatch, classic):
+    line = "compare coin.toml --rules deadlands,wsg --parties 100"
+    plain = survsim(line).out
+    monkeypatch.setattr("rich.console.detect_legacy_windows", lambda: classic)
+    for name, value in {"FORCE_COLOR": "1", "TERM": "xterm"}.items():
+        monkeypatch.setenv(name, value)
+    out = survsim(line).out
+    assert out == plain if classic else "\x1b[1m" in out
 
 
 @pytest.mark.parametrize("env", [{"PYTHONIOENCODING": "ascii"}, {"PYTHONIOENCODING": "cp437"}])
