@@ -1,6 +1,6 @@
 """JSON Schemas of scenario files and rule files, made from the models that read them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
@@ -29,6 +29,9 @@ Schema = dict[str, Any]
 _DIALECT = {"$schema": GenerateJsonSchema.schema_dialect}
 _TEXT = {"type": "string"}
 _WEATHER_ODDS = {"chance": {"type": ["string", "number"]}, "next": {"type": ["string", "object"]}}
+# Each key, and the table that it holds. Those of a day stand both at the top and in a leg.
+_DAY = {"conditions": "conditions", "weather": "weather", "events": "event"}
+_JOURNEY = {"party": "character", "legs": "leg"}
 
 
 class _AsTyped(GenerateJsonSchema):
@@ -91,15 +94,32 @@ def _table(keys: Mapping[str, Any], closed: bool = True) -> Schema:
 
 
 def _one_or_more(table: Schema) -> Schema:
-    return {"if": {"type": "array"}, "then": {"items": table}, "else": table}
+    """Taplo completes the keys that it finds under `anyOf`, and none under `if`."""
+    return {"anyOf": [{"type": "array", "items": table}, table]}
+
+
+def _each(check: Schema) -> Schema:
+    """Of one table or of each in a list. Outside an `anyOf`, an editor can point at the very key that fails."""
+    return check | {"items": check}
 
 
 def _has_any(keys: Iterable[str]) -> Schema:
     return {"anyOf": [{"required": [key]} for key in keys]}
 
 
+def _rule() -> Schema:
+    """Before the model reads a rule, a file's name becomes its rows, and a part that is `false` is left out."""
+    rule = _of(RuleFile)
+    for table in rule, *rule["$defs"].values():
+        if "on" in table["properties"]:
+            table["properties"]["on"]["type"] = ["object", "string"]
+    parts = rule["properties"]["parts"]
+    parts["additionalProperties"] = {"anyOf": [parts["additionalProperties"], {"type": "boolean"}]}
+    return rule
+
+
 def rule_schema() -> Schema:
-    return _DIALECT | _of(RuleFile) | {"title": "survsim rule"}
+    return _DIALECT | _rule() | {"title": "survsim rule"}
 
 
 def scenario_schema() -> Schema:
@@ -117,17 +137,17 @@ def scenario_schema() -> Schema:
         "leg": conditions | _keys(LegTable) | dict.fromkeys(STORES, _table(_keys(LegStore))),
     }
     tables["event"]["kind"] = {"anyOf": [{"enum": list(kinds)}, _TEXT]}  # a ruleset's knobs may add kinds
-    rule = _of(RuleFile)
+    rule = _rule()
     definitions = rule.pop("$defs") | {"rule": rule}
-    definitions["leg"] = _table(tables["leg"] | _day(lambda name: {"$ref": f"#/$defs/{name}"}), closed=False)
+    definitions["leg"] = _table(tables["leg"] | _day(), closed=False)
     definitions |= {name: _table(keys, closed=False) for name, keys in tables.items() if name != "leg"}
 
     def only_known(name: str) -> Schema:
-        inner = {"properties": _day(only_known)} if name == "leg" else {}
-        return {"propertyNames": {"enum": list(tables[name])}} | inner
+        inner = {"properties": {key: only_known(table) for key, table in _DAY.items()}} if name == "leg" else {}
+        return _each({"propertyNames": {"enum": list(tables[name])}} | inner)
 
-    top = _keys(Top) | dict.fromkeys(STORES, _table(_keys(Store))) | _journey(lambda name: {"$ref": f"#/$defs/{name}"})
-    top["tactics"] = _one_or_more({"$ref": "#/$defs/tactic"})
+    top = _keys(Top) | dict.fromkeys(STORES, _table(_keys(Store))) | _day()
+    top |= {key: _one_or_more(_ref(table)) for key, table in (_JOURNEY | {"tactics": "tactic"}).items()}
     top["animals"] = _one_or_more(_table(_keys(PackAnimal)))
     top["variants"] = {
         "type": "object",
@@ -137,12 +157,13 @@ def scenario_schema() -> Schema:
         "description": "The rulesets to play by, each a table of knobs; or a house rule of your own.",
         "type": ["object", "array", "string"],
         "properties": {name: _knobs(one) for name, one in rulesets.items()},
+        # Under `anyOf`, Taplo would offer a house rule's thousands of nested keys among every ruleset's knobs.
         "additionalProperties": {
-            "if": _has_any(catalog.DEFINING) | {"not": _has_any(["file", "knobs"])},
-            "then": {"$ref": "#/$defs/rule"},
+            "if": _has_any(catalog.DEFINING) | {"type": "object", "not": _has_any(["file", "knobs"])},
+            "then": _ref("rule"),
         },
     }
-    declares = {"type": "object"} | _has_any(["file", "sheet", "conditions", "event", "parts"])
+    declares = {"type": "object"} | _has_any(["file", "sheet", "conditions", "event", "parts", "custom"])
     shipped = {"propertyNames": {"enum": list(rulesets)}, "additionalProperties": {"not": declares}}
     return {
         **_DIALECT,
@@ -150,22 +171,21 @@ def scenario_schema() -> Schema:
         **_table(top),
         "required": ["rules"],
         "if": {"properties": {"rules": shipped | {"anyOf": [{"type": "object"}, {"enum": list(rulesets)}]}}},
-        "then": {"properties": _journey(only_known)},
+        "then": {"properties": {key: only_known(table) for key, table in (_DAY | _JOURNEY).items()}},
         "$defs": definitions,
     }
 
 
-def _day(table: Callable[[str], Schema]) -> Schema:
-    """The tables that stand both at the top and in a leg."""
+def _ref(name: str) -> Schema:
+    return {"$ref": f"#/$defs/{name}"}
+
+
+def _day() -> Schema:
     return {
-        "conditions": table("conditions"),
-        "weather": {"anyOf": [_TEXT, _one_or_more(table("weather"))]},
-        "events": _one_or_more(table("event")),
+        "conditions": _ref("conditions"),
+        "weather": {"anyOf": [_TEXT, *_one_or_more(_ref("weather"))["anyOf"]]},
+        "events": _one_or_more(_ref("event")),
     }
-
-
-def _journey(table: Callable[[str], Schema]) -> Schema:
-    return _day(table) | {"party": _one_or_more(table("character")), "legs": _one_or_more(table("leg"))}
 
 
 def _knobs(rule: Fields) -> Schema:

@@ -10,7 +10,8 @@ from survsim.rules.catalog import BOOK
 from survsim.scenario.scenario import EXAMPLES
 from survsim.scenario.schema import SCHEMAS
 
-SCENARIOS = [TEMPLATE, *sorted(EXAMPLES.glob("*.toml")), *sorted((Path(__file__).parents[1] / "cases").glob("*.toml"))]
+TESTS = Path(__file__).parents[1]
+SCENARIOS = [TEMPLATE, *sorted([*EXAMPLES.glob("*.toml"), *TESTS.glob("cases/*.toml"), *TESTS.glob("games/*.toml")])]
 RULES = sorted([*BOOK.glob("*.toml"), *EXAMPLES.glob("rules/*.toml")])
 
 
@@ -57,6 +58,48 @@ def test_every_shipped_file_is_accepted(path):
 def test_a_misspelt_key_is_rejected(text, right, wrong):
     base = "rules.wsg = {}\n"
     assert not faults("scenario", base + text.format(right)) and faults("scenario", base + text.format(wrong))
+
+
+def completed(schema, *path):
+    """The keys that Taplo offers at a path. It follows `$ref` and `anyOf`, and never `if`. 0 enters a list."""
+    if "$ref" in schema:
+        return completed(validator("scenario").schema["$defs"][schema["$ref"].rpartition("/")[2]], *path)
+    found = {key for branch in schema.get("anyOf", []) for key in completed(branch, *path)}
+    keys = schema.get("properties", {})
+    if not path:
+        return found | set(keys)
+    inner = schema.get("items") if path[0] == 0 else keys.get(path[0], schema.get("additionalProperties"))
+    return found | (completed(inner, *path[1:]) if inner else set())
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        ("party", 0, "vigor"),
+        ("party", "vigor"),
+        ("legs", 0, "distance"),
+        ("legs", 0, "events", 0, "kind"),
+        ("events", 0, "kind"),
+        ("tactics", 0, "turn_back"),
+        ("weather", 0, "next"),
+        ("animals", 0, "drinks"),
+        ("rules", "deadlands", "dire_thirst"),
+    ],
+)
+def test_an_editor_finds_the_keys_to_complete(path):
+    assert path[-1] in completed(validator("scenario").schema, *path[:-1])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'rules.hazards = { who = "party", on = "hazards.csv" }',
+        'rules.mine = { parts = { a.do = "die", b = false } }',
+        'conditions.salt_diet = true\nrules.afflictions.custom.scurvy = { tier = 1, during = "salt diet" }',
+    ],
+)
+def test_what_the_docs_allow_is_accepted(text):
+    assert faults("scenario", text) == []
 
 
 def test_a_house_rule_may_add_to_the_sheet():
