@@ -145,6 +145,46 @@ def test_ctrl_c_stops_and_leaves_no_process_behind():
     assert not any(map(running, psutil.wait_procs(filter(running, children), timeout=5)[1]))
 
 
+def test_a_killed_worker_gives_one_message():
+    pytest.importorskip("psutil")
+    with script(f"""
+        import psutil, sys
+        from survsim.analysis.evaluate import Meter
+        from survsim.cli.main import main
+
+        def kill_a_worker(*_):
+            for child in psutil.Process().children():
+                if "LokyProcess-1" in child.cmdline():
+                    child.kill()
+
+        Meter.__call__ = kill_a_worker
+        sys.exit(main(["run", {str(DESERT)!r}, "--parties", "1e9", "--workers", "2"]))
+    """) as process:
+        out, errors = process.communicate(timeout=120)
+    assert (process.returncode, out, errors) == (2, "", f"survsim: {workers._WORKER_KILLED}\n")
+
+
+def test_work_that_kills_every_dask_worker_gives_one_message(client, monkeypatch):
+    from distributed import Future, KilledWorker
+
+    def killed(_):
+        raise KilledWorker("task", None, 3)
+
+    monkeypatch.setattr(Future, "result", killed)
+    with pytest.raises(survsim.SurvsimError, match="a worker was stopped"):
+        survsim.simulate(coin(), 10, 1, cluster=client)
+
+
+def test_work_cancelled_on_the_cluster_gives_one_message(client):
+    from distributed import Future
+
+    def cancel_all(_):
+        client.cancel([Future(key, client) for key in list(client.futures)], force=True)
+
+    with pytest.raises(survsim.SurvsimError, match="dropped the work"):
+        survsim.simulate(coin(), 1_000_000_000, 1, cluster=client, progress=cancel_all)
+
+
 def test_memory_does_not_grow_with_parties():
     def peak(blocks):
         tracemalloc.start()

@@ -7,7 +7,8 @@ import uuid
 import warnings
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack, closing
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -16,12 +17,15 @@ from survsim.engine.journey.plan import Plan
 from survsim.engine.record.tally import Tally
 from survsim.engine.sampling.blocks import BLOCK, Progress, block_width, paired_tallies, sample_tally
 from survsim.engine.tables.cache import Tables
-from survsim.errors import InputError
+from survsim.errors import InputError, SurvsimError
 from survsim.scenario.journey import Journey
 
 MOST_BLOCKS = 48  # in one task: enough to dwarf the cost of sending it, and little to lose with a worker
 TASKS_EACH = 4  # at least, so that workers finish together
 CONNECT_SECONDS = 10
+
+_WORKER_KILLED = "a worker was stopped from outside, perhaps for lack of memory. Try again with fewer workers."
+_CLUSTER_LOST = "the cluster dropped the work before it was done. Check that its scheduler is running, and try again."
 
 _worker = threading.local()  # a Dask worker may run several tasks at once, and tables are not thread-safe
 
@@ -85,8 +89,17 @@ def _work(task: Task) -> Done:
     return task.first, (task.stop - task.start) * len(task.journeys), task.tallies(_worker.tables)
 
 
+@contextmanager
+def _reported(failure: type[BaseException], message: str) -> Iterator[None]:
+    try:
+        yield
+    except failure:
+        raise SurvsimError(message) from None
+
+
 def _on_joblib(task: Task, workers: int) -> Generator[Done, None, None]:
     from joblib import Parallel, delayed
+    from joblib.externals.loky.process_executor import TerminatedWorkerError
 
     # Ctrl-C reaches every process in a terminal. The workers ignore it, and joblib ends them as the parent unwinds.
     parallel = Parallel(
@@ -97,13 +110,14 @@ def _on_joblib(task: Task, workers: int) -> Generator[Done, None, None]:
         initializer=signal.signal,
         initargs=(signal.SIGINT, signal.SIG_IGN),
     )
-    parts = parallel(delayed(_work)(part) for part in task.split(workers))
-    try:
-        for part in parts:  # noqa: UP028 (`yield from` would close it outside the filter below)
-            yield part
-    finally:
-        with warnings.catch_warnings(action="ignore"):  # that unfinished tasks were cancelled
-            parts.close()
+    with _reported(TerminatedWorkerError, _WORKER_KILLED):
+        parts = parallel(delayed(_work)(part) for part in task.split(workers))
+        try:
+            for part in parts:  # noqa: UP028 (`yield from` would close it outside the filter below)
+                yield part
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # that unfinished tasks were cancelled
+                parts.close()
 
 
 def _on_dask(task: Task, cluster: Any) -> Generator[Done, None, None]:
@@ -113,7 +127,11 @@ def _on_dask(task: Task, cluster: Any) -> Generator[Done, None, None]:
     except ImportError:
         raise InputError('a cluster needs Dask. Install it with: pip install "survsim[dask]"') from None
 
-    with ExitStack() as stack:
+    with (
+        _reported(distributed.KilledWorker, _WORKER_KILLED),
+        _reported(CancelledError, _CLUSTER_LOST),
+        ExitStack() as stack,
+    ):
         client = cluster if isinstance(cluster, distributed.Client) else stack.enter_context(_connect(cluster))
         threads = max(2, sum(client.nthreads().values()))
         futures = (client.submit(_work, part, pure=False) for part in task.split(threads))
