@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from engine.toys import Coin, Gauge, at, trip
 from pytest import approx
+from scipy import stats
 
 import survsim
 
@@ -102,10 +103,9 @@ def test_rows_give_causes_and_end_at_arrival():
     assert at(rows, "duration") == [2.75] * 3
 
 
-def test_rows_give_lifelines_the_same_curve():
-    lifelines = pytest.importorskip("lifelines")
+def test_rows_give_kaplan_meier_the_same_curve():
     result = survsim.simulate(survsim.example("crossing"), 2000, rng=5)
     rows, curve = result.rows(), result.survival()
-    fitted = lifelines.KaplanMeierFitter().fit(rows["duration"], rows["event"])
+    fitted = stats.ecdf(stats.CensoredData.right_censored(rows["duration"], ~rows["event"])).sf
     assert curve["alive"].iloc[-1] < 0.9
-    np.testing.assert_allclose(fitted.survival_function_at_times(curve["day"]), curve["alive"], atol=1e-12)
+    np.testing.assert_allclose(fitted.evaluate(curve["day"]), curve["alive"], atol=1e-12)
