@@ -70,7 +70,15 @@ def test_a_missing_folder_is_refused_before_any_work(tmp_path):
         survsim.report(desert(), tmp_path / "no" / "a.html", method="simulate", progress=pytest.fail)
 
 
-def test_a_rules_licence_notice_is_printed():
-    scenario = survsim.Scenario(rules="srd-2014", duration="2 days")
+@pytest.mark.parametrize(
+    ("rules", "notice"),
+    [
+        ("srd-2014", "Creative Commons Attribution 4.0"),
+        ("pathfinder-2e", "not affiliated with or endorsed by Paizo"),
+        ("deadlands", "not affiliated with or endorsed by Pinnacle"),
+    ],
+)
+def test_a_rules_notice_is_printed(rules, notice):
+    scenario = survsim.Scenario(rules=rules, duration="2 days")
     page = BeautifulSoup(survsim.report(scenario, parties=50, rng=1, audit=False), "html.parser")
-    assert "Creative Commons Attribution 4.0" in page.select_one("#readings").text
+    assert notice in page.select_one("#readings").text

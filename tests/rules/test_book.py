@@ -118,8 +118,17 @@ def test_simulate_agrees_with_solve(name):
 @pytest.mark.parametrize("name", BOOK)
 def test_each_is_credited_and_its_knobs_round_trip(name):
     rule, scenario = catalog.ruleset(name), trip(name)
-    assert rule.notice and rule.readings and " by " in catalog.describe(name)
+    assert rule.notice and rule.readings and rule.book.file.credit in catalog.describe(name)
     assert "[knobs]" in catalog.text(name)
     knobs = catalog.knobs(rule)
     assert catalog.knobs(scenario.set({key: value for key, value, _ in knobs}).rules[name]) == knobs
     assert catalog.text("deadlands") is None
+
+
+@pytest.mark.parametrize("name", BOOK)
+def test_a_notice_claims_no_permission_and_is_the_only_mention_of_wizards(name):
+    notice = catalog.ruleset(name).notice
+    assert catalog.text(name).count("Wizards") == notice.count("Wizards") == name.startswith("srd")
+    assert "permission" not in notice and "Community Use" not in notice
+    if not name.startswith("srd"):
+        assert all(words in notice for words in ("our own words", "trademark of", "not affiliated with or endorsed"))

@@ -169,7 +169,7 @@ class RuleFile(Part):
     name: str = Field("", description="A title.")
     about: str = Field("", description="One line on what the rule is.")
     credit: str = Field("", description="Whose it is.")
-    notice: str = Field("", description="The notice that its licence asks for.")
+    notice: str = Field("", description="A licence or trademark notice. Reports print it.")
     readings: Texts = Field([], description="Interpretations that results rest on. Reports print them.")
     unit: str | None = Field(None, description='What `lasts` calls one interval, such as "rounds".')
     knobs: Values = Field({}, max_length=MAX_ENTRIES, description="Named values that can be set from outside.")

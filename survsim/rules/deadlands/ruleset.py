@@ -16,6 +16,10 @@ class Deadlands(Knobs):
     """Four rationing regimes, Fatigue by Vigor rolls, and a death spiral. By A. Buell Ruch, for Deadlands."""
 
     events = (OtherFluid,)
+    notice: ClassVar[str] = (
+        "These mechanics are restated in our own words. Deadlands and Savage Worlds are trademarks of Pinnacle "
+        "Entertainment Group. survsim is not affiliated with or endorsed by Pinnacle."
+    )
     readings: ClassVar[tuple[str, ...]] = (
         "The need is a gallon a day from 90 F or in heavy activity, and otherwise 2 quarts.",
         "The first short day has no rolls, so the first Vigor roll is at hour 36. A full day restores that grace.",

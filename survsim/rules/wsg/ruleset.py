@@ -27,6 +27,10 @@ class Wsg(Knobs):
     """Days of tolerance, then ability checks and hourly damage. From Kim Mohan's AD&D Wilderness Survival Guide."""
 
     reads = ("forage_water",)
+    notice: ClassVar[str] = (
+        "These mechanics are restated in our own words. survsim is not affiliated with or endorsed by the book's "
+        "author or publisher."
+    )
     readings: ClassVar[tuple[str, ...]] = (
         "Table 29 has no column for 81 to 90 F, so the third is read as 71 to 90 F.",
         "One full day's water resets the count of dry days, stops the loss of hit points and lifts one state.",
