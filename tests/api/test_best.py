@@ -170,4 +170,5 @@ def test_too_many_states_for_the_optimum_is_said():
 
 def test_the_map_shows_the_best_choice():
     chart = known("best-alone").chart().to_dict()
-    assert (chart["cells"][-1][0], chart["y"]["name"]) == ("no water", "Water left (pints)")
+    assert chart["y"]["name"] == "Water left (pints)"
+    assert [chart["cells"][row][4] for row in (5, 7)] == ["no water", "full rations of water"]

@@ -155,7 +155,7 @@ def _without_one(steps: Steps) -> list[Steps]:
 
 def _simpler(steps: Steps, bounds_too: bool) -> Iterator[Steps]:
     for place, (box, sets) in enumerate(steps):
-        if place and not box:  # it always holds, so it belongs in the first
+        if place == 1 or (place and not box):  # it may as well always hold, and so belong in the first
             first = tuple(old if new == KEEP else new for old, new in zip(steps[0].sets, sets, strict=True))
             yield (Step((), first), *steps[place + 1 :])
             yield (Step((), first), *steps[1:place], *steps[place + 1 :])
