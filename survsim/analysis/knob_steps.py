@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, get_args, get_origin
 from survsim.analysis.spans import DIE, DIE_SIZES, figure
 from survsim.errors import InputError
 from survsim.notation.names import find, fold, match
+from survsim.notation.own_units import using
 from survsim.notation.text import MAX_LENGTH, tidy
 from survsim.rule.fields import Fields
 from survsim.rules import catalog
@@ -31,6 +32,12 @@ def knobs(scenario: Scenario) -> list[Knob]:
     """Those of its rulesets, then the values that the scenario itself gives."""
     own = [Knob(key, value, "") for key, value in _values(scenario.data, "")]
     return [knob for rule in scenario.rules.values() for knob in catalog.knobs(rule)] + own
+
+
+def is_bookkeeping(knob: Knob) -> bool:
+    """A counter that starts at nothing, or the size of a unit: no part of what a designer would balance."""
+    path = knob.key.split(".")
+    return path[0] == "units" or (path[0] == "rules" and path[-2] == "start" and not knob.value)
 
 
 def _values(table: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
@@ -84,7 +91,8 @@ def together(values: Sequence[Any]) -> Any:
 def step_knob(scenario: Scenario, knob: Knob, way: int) -> Step | None:
     """One step down (-1) or up (1). None where the knob has no such step, or the scenario refuses it."""
     try:
-        values = steps(knob.value, way, choices_of(scenario, knob.key))
+        with using(scenario.journey.units):
+            values = steps(knob.value, way, choices_of(scenario, knob.key))
     except InputError:  # it only looked like a number
         return None
     for value in values:
@@ -108,7 +116,7 @@ def steps(value: object, way: int, choices: Sequence[Any] = ()) -> list[Any]:
         return []
     if die := DIE.fullmatch(tidy(value, "a value")):
         sizes = [size for size in DIE_SIZES[:-1][::way] if (size - int(die["sides"])) * way > 0]
-        return [f"{die['before']}{size}{die['after']}" for size in sizes[:1]]
+        return [re.sub("^ud", "Ud", f"{die['before']}{size}{die['after']}") for size in sizes[:1]]
     if not (typed := figure(value)):
         return []
     number, unit = typed.number, typed.after.strip(" °")

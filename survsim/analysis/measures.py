@@ -12,7 +12,7 @@ from survsim.engine.record.followed import GRAIN
 from survsim.engine.sampling.blocks import sample_tally
 from survsim.engine.tables.cache import Tables
 from survsim.errors import InputError
-from survsim.notation.names import find, match
+from survsim.notation.names import capital, find, match, spaced
 from survsim.rule.stages import Rung
 from survsim.rule.written.script import DEAD, OUTCOMES, is_death
 from survsim.scenario.journey import Journey
@@ -67,13 +67,13 @@ PARTY_OUTCOMES = {
 
 def ending(name: str, of_party: bool = False) -> Measure:
     unit: Literal["parties", "characters"] = "parties" if of_party else "characters"
-    heading = f"{unit.capitalize()} that end {name}"
-    return Measure(name, unit, heading, f"has {{}} of {unit} end {name}", not is_death(name))
+    heading = f"{unit.capitalize()} that end {spaced(name)}"
+    return Measure(name, unit, heading, f"has {{}} of {unit} end {spaced(name)}", not is_death(name))
 
 
 def count(name: str) -> Measure:
-    words = name.replace("_", " ")
-    return Measure(name, "count", words[:1].upper() + words[1:], f"brings the average party's {words} to {{}}")
+    words = spaced(name)
+    return Measure(name, "count", capital(words), f"brings the average party's {words} to {{}}")
 
 
 def measure_of(typed: str, journeys: Sequence[Journey]) -> Measure:

@@ -47,8 +47,9 @@ class Figure(NamedTuple):
         if not self.before and not self.after:
             return parse_value(show_number(number))  # type: ignore[no-any-return]
         after = _PLURALS.sub(r"\1" if number == 1 else r"\1s", self.after)
-        if own := own_unit(after.strip()):
-            after = f" {own.name if number == 1 else own.plural}"
+        unit, *per = re.split(r"(?= (?:a|an|per) )", after, maxsplit=1)  # "2 rooms a turn"
+        if own := own_unit(unit.strip()):
+            after = f" {own.name if number == 1 else own.plural}{''.join(per)}"
         after = re.sub(r"^( ?°? ?)([fc])$", lambda scale: scale[1] + scale[2].upper(), after)
         return f"{self.before.upper()}{show_number(number)}{after}"
 

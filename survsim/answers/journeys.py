@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from survsim.answers.blocks import Block, Table, Words
+from survsim.notation.names import capital, spaced
 from survsim.notation.time import DAY, Seconds
 from survsim.publish.tables import percent, show
 
@@ -12,10 +13,10 @@ if TYPE_CHECKING:
     from survsim.api.result import Result
 
 
-def ran(result: "Result", picture: Block, times: list[Seconds] | None = None) -> Iterator[Block]:
+def ran(result: "Result", picture: Block, times: list[Seconds] | None = None, of: str | None = None) -> Iterator[Block]:
     from survsim.publish import summaries, words
 
-    yield Words([words.answer(result)])
+    yield Words([words.answer(result), *([summaries.measured(result, of)] if of else [])])
     yield Table(summaries.over_time(result, times))
     yield picture
     yield Words(list(_facts(result)))
@@ -31,7 +32,7 @@ def ran(result: "Result", picture: Block, times: list[Seconds] | None = None) ->
 
 
 def _facts(result: "Result") -> Iterator[str]:
-    from survsim.publish.words import duration
+    from survsim.publish.words import duration, in_unit
 
     summary, milestones = result.curves.summary(), result.curves.milestones()
     half, journey = summary["median_day"], result.scenario.journey
@@ -41,28 +42,28 @@ def _facts(result: "Result") -> Iterator[str]:
     elif half is not None:
         yield f"{median.capitalize()}."
     if summary["causes"]:
-        yield f"Deaths: {', '.join(f'{cause} {percent(share)}' for cause, share in summary['causes'].items())}."
+        causes = (f"{journey.shown_name(cause)} {percent(share)}" for cause, share in summary["causes"].items())
+        yield f"Deaths: {', '.join(causes)}."
     if journey.can_arrive and (day := milestones["median_arrival_day"]):
-        yield f"{percent(milestones['arrived'])} of parties arrive, half within {duration(day, journey)}."
+        yield f"Half of all parties arrive within {duration(day, journey)}."
     for name, store in milestones["stores"].items():
         day = store["median_dry_day"]
-        when = f", in half within {duration(day, journey)}" if day else ""
-        left = f"{show(round(store['left'], 1))} {store['unit']} left on average"
-        yield f"{name.capitalize()}: runs out in {percent(store['ran_dry'])} of parties{when}; {left}."
+        when = f", and in half of all parties within {duration(day, journey)}" if day else ""
+        size, unit = in_unit(name, store["unit"], journey)
+        left = f"{show(round(store['left'] / size, 1))} {unit} left on average"
+        yield f"{capital(spaced(name))}: runs out in {percent(store['ran_dry'])} of parties{when}; {left}."
 
 
 def compared(comparison: "Comparison", picture: Block, at: list[str] | None = None) -> Iterator[Block]:
-    from survsim.publish import summaries
-
-    yield Table(summaries.side_by_side(comparison.rows(), False, comparison.of))  # the verdicts give the margins
+    yield Table(comparison.shown_rows(margins=False))  # the verdicts give the margins
     if at:
-        shares: dict[str, dict[str, str]] = {name: {"Alive after": name} for name in comparison.results}
+        shares: dict[str, dict[str, str]] = {name: {"Alive after": label} for name, label in comparison.labels.items()}
         for row in rows_at(comparison, at):
             shares[row["name"]][str(Seconds(round(row["day"] * DAY)))] = percent(row["alive"])
         yield Table(list(shares.values()))
     yield picture
     points = "Points are the difference in those alive. " * (comparison.of.name == "alive")
-    yield Words([f"{points}Against {comparison.base}:", *comparison.verdicts])
+    yield Words([f"{points}Against {comparison.labels[comparison.base]}:", *comparison.verdicts])
 
 
 def rows_at(comparison: "Comparison", at: list[str]) -> list[dict[Any, Any]]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +13,7 @@ from survsim.api.result import Result, Times
 from survsim.api.run import Best, Precision, Progress, Rng, Source, as_bench, as_scenario, results_of
 from survsim.api.shown import Drawn
 from survsim.errors import InputError
+from survsim.publish import summaries, words
 from survsim.rule.base import Rule
 from survsim.rules import catalog
 from survsim.scenario.notes import names_its_rules
@@ -22,6 +23,7 @@ from survsim.scenario.turning import with_knobs
 if TYPE_CHECKING:
     import pandas as pd
 
+    from survsim.publish.chart import Chart
     from survsim.publish.kinds import Kinds
 
 USUAL_RULES = ("deadlands", "wsg", "afflictions", "supply-dice", "srd-2014")
@@ -39,10 +41,21 @@ class Comparison(Drawn):
         self._differences = dict(zip(names[1:], evaluation.differences, strict=True))
         self._notes = (*evaluation.notes, *notes)
 
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """What each result is shown as. One that goes by its rules takes any `name` that they have."""
+        shown = {
+            name: "+".join(rule.shown_name for rule in result.scenario.rules.values())
+            for name, result in self.results.items()
+            if name == "+".join(result.scenario.rules)
+        }
+        labels = {name: shown.get(name, name) for name in self.results}
+        return labels if len(set(labels.values())) == len(labels) else {name: name for name in labels}
+
     @property
     def verdicts(self) -> list[str]:
         """A sentence for each result after the base."""
-        return [f"{name}: {difference.verdict()}" for name, difference in self._differences.items()]
+        return [f"{self.labels[name]}: {difference.verdict()}" for name, difference in self._differences.items()]
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -90,12 +103,10 @@ class Comparison(Drawn):
         }
 
     def __repr__(self) -> str:
-        from survsim.publish.words import amount
-
-        value = amount(self._estimates[0].value, self.of.is_share)
+        value = words.amount(self._estimates[0].value, self.of.is_share)
         said = f"{value} survive" if self.of == ALIVE else f"{self.of.heading.lower()} {value}"
         how = "exact" if self.parties is None else f"{self.parties:,} parties each, seed {self.seed}"
-        return "\n".join([f"{self.base}: {said} ({how})", *self.verdicts])
+        return "\n".join([f"{self.labels[self.base]}: {said} ({how})", *self.verdicts])
 
     def rows(self) -> list[dict[str, Any]]:
         """`table` as plain rows, with no need of pandas."""
@@ -112,18 +123,24 @@ class Comparison(Drawn):
             )
         return rows
 
-    def _repr_html_(self) -> str:
-        from survsim.publish.summaries import side_by_side
+    def shown_rows(self, margins: bool = True) -> list[dict[str, Any]]:
+        """`rows` as people read them."""
+        rows = [row | {"name": self.labels[row["name"]]} for row in self.rows()]
+        journey = self.results[self.base].scenario.journey
+        return summaries.side_by_side(rows, margins and self.parties is not None, self.of, journey)
 
-        rows = side_by_side(self.rows(), self.parties is not None, self.of)
-        return self._answer(self.verdicts, rows, self.notes, len(self.results))
+    def _repr_html_(self) -> str:
+        return self._answer(self.verdicts, self.shown_rows(), self.notes, len(self.results))
 
     def _charts(self) -> "Kinds":
         from survsim.publish.survival import difference
 
-        return charts_of_several(self.results, self.of.name) | {
-            "difference": lambda: difference(self.results, self._gaps(None))
-        }
+        shown = {self.labels[name]: result for name, result in self.results.items()}
+
+        def gaps() -> "Chart":
+            return difference(shown, [row | {"name": self.labels[row["name"]]} for row in self._gaps(None)])
+
+        return charts_of_several(shown, self.of.name) | {"difference": gaps}
 
     def _gaps(self, at: Times) -> list[dict[str, Any]]:
         longest = max(self.results.values(), key=lambda result: result.scenario.journey.end)

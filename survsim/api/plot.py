@@ -92,4 +92,4 @@ def _diagram(thing: Scenario | Rule) -> Chart:
     from survsim.api.audit import as_audited
 
     thing = as_audited(thing)
-    return diagram(thing.name, " + ".join(thing.rules), transitions(thing))
+    return diagram(thing.journey, transitions(thing))

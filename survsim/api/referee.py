@@ -1,7 +1,9 @@
 """A table to keep behind the screen: the chance to survive, by days and by ration or anything else."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations as pairs
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,9 +13,9 @@ from survsim.api.result import Result, Times
 from survsim.api.run import Precision, Progress, Rng, Source, as_bench, as_scenario, results_of
 from survsim.api.sweep import USUAL_PARTIES, combinations
 from survsim.errors import InputError
-from survsim.notation.names import listed, match
+from survsim.notation.names import capital, listed, match
 from survsim.notation.time import DAY, Seconds
-from survsim.publish import summaries, tables, words
+from survsim.publish import names, summaries, tables, words
 from survsim.publish.files import FilePath, write_whole
 from survsim.scenario.scenario import Scenario
 
@@ -38,6 +40,7 @@ class RefereeTable:
     shares: dict[str, dict[str, float | None]]
     caption: str
     notes: tuple[str, ...]
+    explanation: str = ""  # of what a reader would take for a mistake
 
     @property
     def rows(self) -> list[dict[str, Any]]:
@@ -55,14 +58,15 @@ class RefereeTable:
 
     def to_markdown(self) -> str:
         title, caption = map(tables.markdown_text, (self.title, self.caption))
-        return f"**{title}**\n\n{tables.to_markdown(self.rows)}\n*{caption}*\n"
+        why = f"{tables.markdown_text(self.explanation)}\n\n" if self.explanation else ""
+        return f"**{title}**\n\n{tables.to_markdown(self.rows)}\n{why}*{caption}*\n"
 
     def to_csv(self) -> str:
         """Shares from 0 to 1, with every digit."""
         return tables.to_csv({self.heading: name} | row for name, row in self.shares.items())
 
     def to_html(self) -> str:
-        return tables.to_html(self.rows, f"{self.title}. {self.caption}")
+        return tables.to_html(self.rows, " ".join(filter(None, [f"{self.title}.", self.explanation, self.caption])))
 
     def save(self, path: FilePath) -> Path:
         """Write the table as Markdown, CSV or HTML, by the ending of `path`."""
@@ -102,16 +106,18 @@ def referee_table(
     if isinstance(scenario, (Result, Comparison)):
         if vary is not None:
             raise InputError("these results are already worked out. To vary keys, give the scenario.")
-        ready = scenario.results if isinstance(scenario, Comparison) else {words.rules_of(scenario): scenario}
-        return _tabulate(ready, [], at, of)
+        if isinstance(scenario, Result):
+            return _tabulate({words.rules_of(scenario): scenario}, [], at, of)
+        return _tabulate({scenario.labels[name]: one for name, one in scenario.results.items()}, [], at, of)
     bench = as_bench(method, parties, rng, workers, cluster, precision, progress, USUAL_PARTIES)
     base = as_scenario(scenario)
     if vary is None:
         if not (table := by_ration(bench, base, at, of)):
             raise InputError('these rules do not ration water. Say what to vary, as in {"party.con": "8..16"}.')
         return table
-    played = {words.setting(point): base.set(point) for point in combinations(vary, base.journey.units)}
-    return _tabulate(_results(bench, played), list(map(words.knob, vary)), at, of)
+    points, labels = combinations(vary, base.journey.units), names.of_keys(vary, base)
+    played = {words.setting(point, labels): base.set(point) for point in points}
+    return _tabulate(_results(bench, played), list(labels.values()), at, of)
 
 
 def on_rations(scenario: Scenario) -> dict[str, Scenario]:
@@ -123,8 +129,33 @@ def on_rations(scenario: Scenario) -> dict[str, Scenario]:
 
 
 def by_ration(bench: Bench, scenario: Scenario, at: Times = None, of: str = "alive") -> RefereeTable | None:
-    played = on_rations(scenario)
-    return _tabulate(_results(bench, played), ["water ration"], at, of) if played else None
+    if not (played := on_rations(scenario)):
+        return None
+    results = _results(bench, played)
+    table = _tabulate(results, ["water ration"], at, of)
+    return replace(table, explanation=_why_less_saves_more(table, results))
+
+
+def _why_less_saves_more(table: RefereeTable, results: Mapping[str, Result]) -> str:
+    """Nothing, unless a smaller ration does better by more than a point and more than chance."""
+    parties = next(iter(results.values())).parties
+    doubt = max(0.01, 2 / math.sqrt(parties) if parties else 0)  # wider than any 95% interval of a difference
+    leads = [
+        ((table.shares[less][when] or 0) - (share or 0), more, less)
+        for more, less in pairs(RATIONS, 2)
+        for when, share in table.shares[more].items()
+    ]
+    lead, more, less = max(leads)
+    if lead <= doubt:
+        return ""
+    said = f"“{capital(less)}” can do better than “{more}” here"
+    curves = results[more].curves
+    water, other = (results[name].curves.milestones()["stores"].get("water", {}) for name in (more, less))
+    if water.get("ran_dry", 0) <= other.get("ran_dry", 0) and not water.get("median_dry_day"):
+        return f"{said}, though the water lasts as well. That comes from the rules themselves."
+    day = water["median_dry_day"]
+    gone = f": on “{more}”, half of all parties have none after {words.duration(day, curves.journey)}" if day else ""
+    return f"{said}, because every row sets out with the same water, and a larger ration uses it up sooner{gone}."
 
 
 def _results(bench: Bench, played: Mapping[str, Scenario]) -> dict[str, Result]:
@@ -134,14 +165,14 @@ def _results(bench: Bench, played: Mapping[str, Scenario]) -> dict[str, Result]:
 def _tabulate(results: Mapping[str, Result], varied: list[str], at: Times, of: str) -> RefereeTable:
     longest = max(results.values(), key=lambda result: result.curves.end)
     times = summaries.milestones(longest.curves) if at is None else [Seconds(t) for t in longest._times(at)]
-    names = [words.duration(time / DAY, longest.curves.journey) if at is None else str(time) for time in times]
+    heads = [words.duration(time / DAY, longest.curves.journey) if at is None else str(time) for time in times]
     shares: dict[str, dict[str, float | None]] = {}
     for name, result in results.items():
         journey = result.scenario.journey
         shares[name] = {
             when: float(result.survival(time)[of].iloc[0]) if journey.can_arrive or time <= journey.end else None
-            for when, time in zip(names, times, strict=True)
+            for when, time in zip(heads, times, strict=True)
         }
     title, heading = f"Chance {_CHANCE_OF[of]}, by {listed(['time', *varied])}", listed(varied or [""])
     notes = tuple(dict.fromkeys(note for result in results.values() for note in result.notes))
-    return RefereeTable(title, heading[:1].upper() + heading[1:], shares, words.source(results.values()), notes)
+    return RefereeTable(title, capital(heading), shares, words.source(results.values()), notes)

@@ -10,13 +10,15 @@ from survsim.api.referee import by_ration
 from survsim.api.result import Result
 from survsim.api.run import Precision, Progress, Rng, Source, as_bench, as_scenario, results_of
 from survsim.api.story import story
-from survsim.publish import summaries
+from survsim.notation.names import match
+from survsim.publish import readings
 from survsim.publish.chart import MAX_NAMED, Chart
 from survsim.publish.files import FilePath, check_folder, write_whole
 from survsim.publish.pages import page, part
-from survsim.publish.style import style_named
+from survsim.publish.style import STYLES
 from survsim.rule.base import Rule
 from survsim.rules import catalog
+from survsim.scenario.journey import Journey
 
 USUAL_PARTIES = 20_000  # for the scenario, each variant and each ration
 _TITLES = {
@@ -61,7 +63,7 @@ def report(
     One seed gives one page, byte for byte. The audit takes about half of the time; `audit=False` leaves it out.
     The other arguments are those of `compare`, with 20,000 parties unless told.
     """
-    colours, scenario = style_named(style), as_scenario(scenario)
+    style, scenario = match(style, tuple(STYLES), "style"), as_scenario(scenario)
     bench = as_bench(method, parties, rng, workers, cluster, precision, progress, USUAL_PARTIES)
     if path is not None:
         check_folder(path)
@@ -75,16 +77,14 @@ def report(
         charts=_charts(result),
         comparison=comparison,
         variant_charts=[chart(comparison, kind, _TITLES[kind]) for kind in ("survival", "difference") if drawn],
-        variant_rows=comparison
-        and summaries.side_by_side(comparison.rows(), comparison.parties is not None, comparison.of),
         referee=by_ration(bench, scenario),
         audit=find_holes(scenario, bench.seed) if audit else None,
         story=story(scenario, rng=bench.seed),
-        rules=[_about(rule) for rule in scenario.rules.values()],
+        rules=[_about(rule, scenario.journey) for rule in scenario.rules.values()],
         notes=(comparison or result).notes,
-        command=_command(bench, parties),
+        command=_command(bench, parties, style, audit),
         style=style,
-        colours=colours,
+        colours=STYLES[style],
     )
     if path is not None:
         write_whole(path, html)
@@ -98,24 +98,25 @@ def _charts(result: Result) -> list[Chart]:
         "outcomes": result.scenario.journey.can_arrive,
         "stages": True,
         "characters": 1 < len(result.scenario.journey.groups) <= MAX_NAMED,
-        "causes": 0 < len(result.curves.causes()) <= MAX_NAMED,
+        "causes": 1 < len(result.curves.causes()) <= MAX_NAMED,
         "stores": bool(result.curves.keys("left")),
     }
     return [chart(result, kind, _TITLES[kind]) for kind, useful in kinds.items() if useful]
 
 
-def _command(bench: Bench, parties: int | None) -> str:
+def _command(bench: Bench, parties: int | None, style: str, audit: bool) -> str:
     flags = f"--seed {bench.seed}" + (f" --parties {bench.parties}" if parties else "")
     flags += f" --precision {100 * bench.precision:.10g}%" if bench.precision else ""
     flags += f" --{bench.method}" if bench.method != "auto" else ""
+    flags += f" --style {style}" * (style != "light") + " --no-audit" * (not audit)
     return f"survsim report scenario.toml {flags} -o report.html"
 
 
-def _about(rule: Rule) -> dict[str, Any]:
+def _about(rule: Rule, journey: Journey) -> dict[str, Any]:
     prefix = f"rules.{rule.label}."
     knobs = [
         {"Knob": knob.key.removeprefix(prefix), "Value": knob.value, "Meaning": knob.description}
         for knob in catalog.knobs(rule)
     ]
-    told = {name: getattr(rule, name, "") for name in ("readings", "notice")}
-    return {"name": rule.label, "about": catalog.about(rule), "knobs": knobs, **told}
+    told = {"readings": readings.that_matter(rule, journey), "notice": getattr(rule, "notice", "")}
+    return {"name": rule.shown_name, "about": catalog.about(rule), "knobs": knobs, **told}

@@ -19,6 +19,7 @@ from survsim.engine.tables.cache import Tables
 from survsim.errors import InputError
 from survsim.notation.own_units import using
 from survsim.notation.time import DAY, Seconds, parse_duration
+from survsim.publish import words
 from survsim.scenario.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -55,8 +56,9 @@ class Result(Drawn):
     def notes(self) -> tuple[str, ...]:
         """How the scenario was read, and anything in it that its rulesets do not use."""
         journey, notes = self.scenario.journey, self.scenario.notes
-        if journey.can_arrive and (out := self.curves.final_outcomes()["still out"]) >= 0.0005:
-            notes += (f"{out:.1%} of parties are still on the way when the count stops, at {Seconds(journey.end)}.",)
+        if journey.can_arrive and self.curves.final_outcomes()["still out"] >= 0.0005:
+            end = words.duration(journey.end / DAY, journey)
+            notes += (f"The count stops at {end}, with some still on the way. A longer `duration` follows them.",)
         never = "can never hold on this journey" if self.parties is None else "was never used by any party"
         for name, days in self.curves.tactics().items():
             if not days and not any(f'tactic "{name}"' in note for note in notes):
@@ -193,12 +195,12 @@ class Result(Drawn):
         return f"<Result {self.scenario.name!r}: {percent(final['alive'])} alive at day {final['day']:g} ({how})>"
 
     def _repr_html_(self) -> str:
-        from survsim.publish import summaries, words
+        from survsim.publish import summaries
 
         return self._answer([words.answer(self)], summaries.over_time(self), self.notes)
 
     def _charts(self) -> "Kinds":
-        from survsim.publish import outcomes, survival, words
+        from survsim.publish import outcomes, survival
         from survsim.publish.kinds import kinds_of
 
         charts = survival.survival, survival.stages, survival.causes, survival.characters, survival.stores

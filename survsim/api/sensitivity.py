@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from survsim.analysis.knob_steps import knobs, knobs_named, step_all, together
+from survsim.analysis.knob_steps import is_bookkeeping, knobs, knobs_named, step_all, together
 from survsim.api.run import Precision, Progress, Rng, Source, as_bench, as_scenario
 from survsim.api.sweep import check_points
 from survsim.errors import InputError
+from survsim.publish import names
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +43,7 @@ def sensitivity(
     scenario = as_scenario(scenario)
     bench = bench.measuring(of, [scenario])
     if keys is None:
-        known = {knob.key: [knob] for knob in knobs(scenario)}
+        known = {knob.key: [knob] for knob in knobs(scenario) if not is_bookkeeping(knob)}
     else:
         known = dict(knobs_named(scenario, key) for key in (keys.split(",") if isinstance(keys, str) else keys))
     check_points(2 * len(known))
@@ -67,5 +68,9 @@ def sensitivity(
     notes = [*scenario.notes, *([f"Not moved, since they have no next step: {', '.join(still)}."] if still else [])]
     alive = evaluation.curves[0].final()["alive"]
     frame.attrs = {"kind": "sensitivity", "name": scenario.name, **evaluation.how, "alive": alive, "notes": notes}
-    frame.attrs |= {"of": bench.of._asdict(), "value": evaluation.estimates[0].value}
+    frame.attrs |= {
+        "of": bench.of._asdict(),
+        "value": evaluation.estimates[0].value,
+        "labels": names.of_keys(known, scenario),
+    }
     return frame

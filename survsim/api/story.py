@@ -1,9 +1,11 @@
 """One party's journey, told roll by roll."""
 
+import re
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from survsim.analysis.knob_steps import knobs
 from survsim.analysis.story.phrases import clock
 from survsim.analysis.story.telling import Line, Telling
 from survsim.api.run import Rng, Source, as_scenario, as_seed
@@ -15,6 +17,7 @@ from survsim.engine.tables.cache import Tables
 from survsim.notation.names import listed, match
 from survsim.notation.own_units import OwnUnits, using
 from survsim.notation.time import DAY
+from survsim.scenario.scenario import Scenario
 
 # Where each kind of party stands among those played, from worst off to best, and how that is said.
 LUCKS = {
@@ -85,6 +88,13 @@ def story(scenario: Source, luck: str = "typical", rng: Rng = None) -> Story:
     party = int(scores.ranking(died)[round(LUCKS[luck][0] * (parties - 1))])
     diary = Diary(plan, seed, party)
     walk_logged(plan, diary, seed, parties)
-    lines = tuple(Telling(diary).lines())
+    telling = Telling(diary, _is_in_celsius(scenario))
+    lines = tuple(telling.lines())
     survivors = int(scores.survivors()[party])
-    return Story(scenario.name, luck, seed, parties, survivors, lines, scenario.notes, scenario.journey.units)
+    notes = (*scenario.notes, *["Rolls that come to nothing are left out."] * bool(telling.idle_days))
+    return Story(scenario.name, luck, seed, parties, survivors, lines, notes, scenario.journey.units)
+
+
+def _is_in_celsius(scenario: Scenario) -> bool:
+    typed = (str(knob.value) for knob in knobs(scenario) if knob.key.endswith("temperature"))
+    return any(re.search(r"(?i)[\d °]c(elsius)?$", text) for text in typed)

@@ -14,10 +14,12 @@ from survsim.api.run import Best, Precision, Progress, Rng, Source, as_bench, as
 from survsim.errors import InputError
 from survsim.notation.names import fold
 from survsim.notation.own_units import OwnUnits, using
+from survsim.publish import names
 from survsim.publish.studies import Study
 from survsim.rule.base import Rule
 from survsim.rule.fields import at_key
 from survsim.scenario.notes import warn_of_unused
+from survsim.scenario.scenario import Scenario
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,7 +60,7 @@ def sweep_on(
     """`sweep` as plain rows, with no need of pandas."""
     subject = as_subject(scenario, warn=False)
     points = combinations(vary, units_of(subject))
-    return study_of(points, measured(replace(bench, brief=True), subject, points, of))
+    return study_of(subject, points, measured(replace(bench, brief=True), subject, points, of))
 
 
 def as_subject(source: Source | Subject | Rule | type[Rule], warn: bool = True) -> Subject:
@@ -90,12 +92,16 @@ def check_points(count: int) -> None:
         raise InputError(f"that is past the limit of {MAX_POINTS:,} points. Vary fewer keys, or take larger steps.")
 
 
-def study_of(points: Sequence[Point], found: Measured) -> Study:
+def study_of(subject: Subject, points: Sequence[Point], found: Measured) -> Study:
     keys = list(points[0])
     rows = ({f"{name} (count)" if name in keys else name: value for name, value in row.items()} for row in found.rows)
     facts = {"kind": "sweep", "keys": keys, "name": found.name, **found.how, "notes": found.notes}
-    facts |= {"of": found.of._asdict(), "shares": found.shares}
+    facts |= {"of": found.of._asdict(), "shares": found.shares, "labels": names.of_keys(keys, scenario_in(subject))}
     return Study([{**point, **row} for point, row in zip(points, rows, strict=True)], facts)
+
+
+def scenario_in(subject: Subject) -> Scenario | None:
+    return subject if isinstance(subject, Scenario) else None
 
 
 def tabulate(study: Study) -> "pd.DataFrame":

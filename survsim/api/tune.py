@@ -12,18 +12,19 @@ from survsim.analysis.spans import DIE, Span, figure, span
 from survsim.analysis.subjects import Subject, units_of
 from survsim.api.run import Best, Precision, Progress, Rng, Source, as_bench
 from survsim.api.shown import Drawn
-from survsim.api.sweep import as_subject, study_of, tabulate
+from survsim.api.sweep import as_subject, scenario_in, study_of, tabulate
 from survsim.errors import InputError
 from survsim.notation.names import fold, match
 from survsim.notation.own_units import using
 from survsim.notation.quantities import parse_chance
-from survsim.publish import studies, words
+from survsim.publish import names, studies
 from survsim.rule.fields import at_key
 from survsim.scenario.scenario import Scenario
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from survsim.publish.chart import Chart
     from survsim.publish.kinds import Kinds
 
 # Keys whose wanted end is plain whatever the odds do: few provisions, and a long way.
@@ -43,6 +44,7 @@ class Tuning(Drawn):
         self.name, self.key, self.of, self.prefer = search.scanned.name, key, search.of.name, prefer
         self.target, self.at_most = target.value, target.way < 0
         self.method, self.seed = search.scanned.how["method"], search.scanned.how["seed"]
+        self._base, self._label = base, names.in_a_sentence(key, scenario_in(base))
         self._values, self._search, self._target = values, search, target
         self._order = search.scan if prefer == "least" else search.scan[::-1]
         found = search.first(self._order, target)
@@ -62,11 +64,13 @@ class Tuning(Drawn):
         ends = f"from {self._values.value(0)} to {self._values.value(self._values.size - 1)}"
         if not self.met:
             unsure = "clearly " * is_in_doubt(self._trial, target)
-            return f"No {self.key} {ends} {unsure}{goal}. The best is {self.closest}, with {self._achieved}."
+            return f"No {self._label} {ends} {unsure}{goal}. The best is {self.closest}, with {self._achieved}."
         if self._is_idle:
-            return f"Every {self.key} {ends} {goal}, with {self._achieved}."
+            return f"Every {self._label} {ends} {goal}, with {self._achieved}."
         which = _superlative(self.value, self.prefer == "least")
-        return f"The {which} {self.key} {ends} that {goal} is {self.value}, with {self._achieved}."
+        if self._label.startswith("value of"):
+            which = "lowest" if self.prefer == "least" else "highest"
+        return f"The {which} {self._label} {ends} that {goal} is {self.value}, with {self._achieved}."
 
     @property
     def _is_idle(self) -> bool:
@@ -74,9 +78,12 @@ class Tuning(Drawn):
         return len(values) > 1 and max(values) - min(values) < ROUNDING
 
     @property
+    def _figure(self) -> str:
+        return percent(self.achieved, 2) if self._search.of.is_share else f"{self.achieved:.4g}"
+
+    @property
     def _achieved(self) -> str:
-        trial, is_share = self._trial, self._search.of.is_share
-        shown = percent(trial.value, 2) if is_share else f"{trial.value:.4g}"
+        trial, is_share, shown = self._trial, self._search.of.is_share, self._figure
         if trial.parties is None:
             return f"{shown} (exact)"
         return f"{shown} (±{trial.margin * (100 if is_share else 1):.2g}, on fresh draws of {trial.parties:,} parties)"
@@ -86,7 +93,7 @@ class Tuning(Drawn):
         search, value, target = self._search, self._values.value, self._target
         notes = list(search.scanned.notes)
         if self._is_idle:
-            notes.append(f"{self.key} makes no difference in this range.")
+            notes.append(f"The {self._label} makes no difference in this range.")
         elif self.met and self._trial.place == self._order[0].place:
             notes.append(f"{self.value} is the end of the range, so a value beyond it may do as well.")
         way = 1 if self.prefer == "least" else -1
@@ -112,12 +119,12 @@ class Tuning(Drawn):
 
     def _scan(self) -> studies.Study:
         points = [{self.key: self._values.value(trial.place)} for trial in self._search.scan]
-        return study_of(points, self._search.scanned)
+        return study_of(self._base, points, self._search.scanned)
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as JSON takes it."""
-        names = "name key value met closest target at_most of prefer achieved low high sentence method parties seed"
-        figures = {name: getattr(self, name) for name in names.split()}
+        shown = "name key value met closest target at_most of prefer achieved low high sentence method parties seed"
+        figures = {name: getattr(self, name) for name in shown.split()}
         return figures | {"version": version("survsim"), "notes": list(self.notes)}
 
     def __repr__(self) -> str:
@@ -127,8 +134,16 @@ class Tuning(Drawn):
         return self._answer([], [], self.notes)
 
     def _charts(self) -> "Kinds":
-        sentence = self.sentence.replace(f" {self.key} ", f" {words.knob(self.key)} ", 1)
-        return {"lines": lambda: studies.tuning(self._scan(), self.target, self.value, sentence)}
+        return {"lines": self._chart}
+
+    def _chart(self) -> "Chart":
+        """The answer is drawn as it was confirmed, so that the chart and the sentence give one figure."""
+        scan, trial = self._scan(), self._trial
+        rows = dict(zip((one.place for one in self._search.scan), scan.rows, strict=True))
+        rows[trial.place] = scan.rows[0] | {self.key: self.closest, "low": trial.low, "high": trial.high}
+        rows[trial.place][self.of] = trial.value
+        scan = scan._replace(rows=[rows[place] for place in sorted(rows)])
+        return studies.tuning(scan, self.target, None if self._is_idle else self.value, self._figure, self.sentence)
 
 
 def tune(

@@ -95,12 +95,13 @@ class Drawing:
     chart: Annotated[str | None, text(shape="OUT", help="Write a chart as .svg, .png or .pdf.")] = None
     kind: Annotated[str | None, text("--kind", shape="KIND", help="Which chart, where there are several.")] = None
     style: Style = None
+    title: Annotated[str | None, text("--title", shape="TEXT", help="The chart's title.")] = None
 
     def check(self, kinds: Sequence[str], *sources: str) -> None:
         """Faults are found before the run. `sources` are the files that are read."""
         if self.chart is None:
-            if self.kind or self.style:
-                raise InputError("--kind and --style are for a chart. Add one, as in --chart out.svg")
+            if self.kind or self.style or self.title:
+                raise InputError("--kind, --style and --title are for a chart. Add one, as in --chart out.svg")
             return
         from survsim.publish.drawing.images import image_format
         from survsim.publish.style import style_named
@@ -114,7 +115,7 @@ class Drawing:
         if self.chart is not None:
             from survsim.api.plot import save
 
-            save(thing, self.chart, self.kind, style=self.style, **options)
+            save(thing, self.chart, self.kind, style=self.style, title=self.title, **options)
 
 
 def parse_parties(typed: str) -> int:

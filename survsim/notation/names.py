@@ -73,6 +73,16 @@ def letters(text: str) -> str:
     return re.sub(r"(?<=[^\W\d_])_|_(?=[^\W\d_])", "", fold(text))
 
 
+def spaced(name: str) -> str:
+    """A key as words: "lamp_oil" is "lamp oil"."""
+    return re.sub(r"(?<=[^\W_])_(?=[^\W_])", " ", name)
+
+
+def capital(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the rest as it is."""
+    return text[:1].upper() + text[1:]
+
+
 def listed(words: Iterable[str]) -> str:
     """As in "a, b and c"."""
     *most, last = words

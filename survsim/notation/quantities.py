@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from survsim.errors import InputError
 from survsim.notation.dice import check_dice, has_dice, parse_dice
-from survsim.notation.own_units import own_unit
+from survsim.notation.own_units import Unit, own_unit
 from survsim.notation.text import Typed, Units, parse_number as parse_number, show_amount, show_number, tidy, unreadable
 from survsim.notation.time import DAY, parse_duration
 
@@ -64,6 +64,7 @@ _DISTANCE = Units(
 )
 _HEIGHT = Units("a height", '"5000 feet" or "1500 m"', {"foot,feet,ft,'": 1, "meter,m": METER})
 _NO_PLURAL = ("pound", "hlb", "cubic foot")  # or none in use
+_TO_COUNT_IN = ("gallon", "quart", "pint", "liter", "pound", "kilogram")
 _PER = r"(?: ?/ ?| (?:per|an?|each|every) )"
 
 
@@ -79,6 +80,13 @@ class Quantity(NamedTuple):
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def unit(self) -> Unit | None:
+        """The first that was typed, if it is one to count in."""
+        units = _VOLUME if self.measure == "volume" else _WEIGHT
+        name = next(iter(_terms(self, units)[0]), "")
+        return own_unit(name) or (Unit(name, units.what, Fraction(units.sizes[name])) if name in _TO_COUNT_IN else None)
 
     def in_all(self, people: int) -> str:
         """What it comes to for so many people, in the first unit that was typed."""

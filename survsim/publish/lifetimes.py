@@ -7,15 +7,19 @@ import numpy as np
 
 from survsim.analysis.lasting.distribution import Lasting
 from survsim.engine.core.arrays import Array
+from survsim.notation.names import capital, match, spaced
 from survsim.publish import words
 from survsim.publish.axes import heights, number_axis, share_axis
-from survsim.publish.chart import Axis, Chart, Line, Lines, coloured
+from survsim.publish.chart import Axis, Bar, BarRow, Bars, Chart, Line, Lines, Plot, coloured
+from survsim.publish.tables import percent
 
 _SHOWN = 0.995  # of the cases that ever end
 
 
-def at_least(things: Sequence[Lasting]) -> Chart:
-    """The chance of lasting n or more."""
+def at_least(things: Sequence[Lasting], of: str | None = None) -> Chart:
+    """The chance of lasting n or more. `of` is a counter or an ending to show instead."""
+    if of:
+        return _at_the_end(things, of, or_more=True)
     lengths = np.arange(_longest(things) + 2)
     lines = [_line(thing, lengths, [thing.chance_of_lasting(int(n)) for n in lengths]) for thing in things]
     if len(lines) > 1:  # all end near 0, so each is named on its way down, the longest-lasting highest
@@ -27,8 +31,10 @@ def at_least(things: Sequence[Lasting]) -> Chart:
     return _chart(things, f"The chance of lasting at least this many {_units(things)}", plot)
 
 
-def exactly(things: Sequence[Lasting]) -> Chart:
-    """The chance of lasting exactly n."""
+def exactly(things: Sequence[Lasting], of: str | None = None) -> Chart:
+    """The chance of lasting exactly n. `of` is a counter or an ending to show instead."""
+    if of:
+        return _at_the_end(things, of, or_more=False)
     lengths = np.arange(_longest(things) + 2)
     lines = [_line(thing, lengths, thing.pmf(int(lengths[-1]))) for thing in things]
     if len(lines) > 1:
@@ -36,6 +42,32 @@ def exactly(things: Sequence[Lasting]) -> Chart:
     y = number_axis(heights(lines), "%")
     plot = Lines(_across(things, lengths), y, coloured(lines), steps=False, filled=len(lines) == 1)
     return _chart(things, f"The chance of lasting exactly this many {_units(things)}", plot)
+
+
+def _at_the_end(things: Sequence[Lasting], of: str, or_more: bool) -> Chart:
+    of = match(of, dict.fromkeys(name for one in things for name in (*one.counters, *one.endings)), "counter or ending")
+    plot: Plot
+    if spreads := [(one.name, one.counters[of]) for one in things if of in one.counters]:
+        values = np.arange(min(min(spread) for _, spread in spreads), max(max(spread) for _, spread in spreads) + 1)
+        lines, told = [], {}
+        for name, spread in spreads:
+            chances = np.array([spread.get(value, 0.0) for value in values.tolist()])
+            told[name] = f"mean {values @ chances / chances.sum():,.1f}"
+            y = chances[::-1].cumsum()[::-1] if or_more else chances
+            lines.append(Line(name, values, y, remark=f": {told[name]}"))
+        x = Axis(capital(spaced(of)), int(values[0]), int(max(values[-1], values[0] + 1)))
+        plot = Lines(x, number_axis(heights(lines), "%"), coloured(lines), steps=False)
+        subtitle = f"The chance of ending with {spaced(of)} at {'this or more' if or_more else 'exactly this'}"
+    else:
+        told = {one.name: percent(one.endings.get(of, 0.0)) for one in things}
+        plot = Bars([BarRow(one.name, [Bar(one.endings.get(of, 0.0), told[one.name])]) for one in things])
+        subtitle = f"The chance to end {spaced(of)}"
+    title = f"How does {things[0].name if len(things) == 1 else 'each'} end?"
+    return Chart(title, subtitle, _caption(things), f"{subtitle}. {words.listing(told)}.", plot)
+
+
+def _caption(things: Sequence[Lasting]) -> str:
+    return words.caption(things[0].reading if len(things) == 1 else "", "exact odds")
 
 
 def _across(things: Sequence[Lasting], lengths: Array) -> Axis:
@@ -59,4 +91,4 @@ def _chart(things: Sequence[Lasting], subtitle: str, plot: Lines) -> Chart:
     alone = len(things) == 1
     title = f"How long does {things[0].name} last?" if alone else "How long does each last?"
     alt = " ".join([f"{subtitle}.", *map(words.lasts, things)])
-    return Chart(title, subtitle, words.caption(things[0].reading if alone else "", "exact odds"), alt, plot)
+    return Chart(title, subtitle, _caption(things), alt, plot)

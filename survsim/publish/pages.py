@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from survsim.publish import summaries, tables, words
+from survsim.publish import names, summaries, tables, words
 from survsim.publish.drawing.frame import NARROW
 from survsim.publish.drawing.images import data_uri
 
@@ -24,6 +24,7 @@ def _environment() -> Environment:
         "data_uri": data_uri,
         "NARROW": NARROW,
         "html_table": lambda rows: Markup(tables.to_html(rows)),
+        "names": names,
         "summaries": summaries,
         "words": words,
     }

@@ -9,7 +9,7 @@ import numpy as np
 
 from survsim.analysis.measures import ALIVE, PARTY_OUTCOMES, SURVIVAL, Measure, count, ending
 from survsim.errors import InputError
-from survsim.notation.names import match
+from survsim.notation.names import capital, match, spaced
 from survsim.publish import words
 from survsim.publish.axes import heights, named_axis, number_axis, share_axis, with_scale
 from survsim.publish.chart import (
@@ -42,6 +42,12 @@ class Study(NamedTuple):
     rows: list[dict[Any, Any]]
     facts: dict[Any, Any]
 
+    def label(self, key: str) -> str:
+        return str(self.facts["labels"][key])
+
+    def setting(self, row: dict[Any, Any], keys: Sequence[str]) -> str:
+        return words.setting({key: row[key] for key in keys}, self.facts["labels"])
+
 
 def kinds(study: Study) -> Kinds:
     return kinds_of(study, lines, heat) if study.facts["kind"] == "sweep" else kinds_of(study, bars)
@@ -57,7 +63,7 @@ def _lines(study: Study, measure: Measure, x: str, others: Sequence[str]) -> Lin
     of, (axis, places) = measure.name, _across(study, x)
     groups: dict[str, list[dict[Any, Any]]] = {}
     for row in sorted(study.rows, key=lambda row: places[words.value(row[x])]):
-        groups.setdefault(_setting(row, others) or of.replace("_", " "), []).append(row)
+        groups.setdefault(study.setting(row, others) or spaced(of), []).append(row)
     banded, drawn = of == "alive" and study.facts.get("parties") and {"low", "high"} <= set(study.rows[0]), []
     for name, rows in groups.items():
         low, y, high = (np.array([row[key if banded else of] for row in rows], float) for key in ("low", of, "high"))
@@ -75,13 +81,16 @@ def _across(study: Study, x: str) -> tuple[Axis, dict[str, float]]:
     columns = list(dict.fromkeys(words.value(row[x]) for row in study.rows))
     amounts, unit = _amounts(columns)
     if not amounts:
-        return named_axis(_heading(x), columns), {column: place for place, column in enumerate(columns)}
-    name, whole = f"{_heading(x)} ({unit})" if unit else _heading(x), all(one.is_integer() for one in amounts)
+        return named_axis(capital(study.label(x)), columns), {column: place for place, column in enumerate(columns)}
+    name, whole = (
+        f"{capital(study.label(x))} ({unit})" if unit else capital(study.label(x)),
+        all(one.is_integer() for one in amounts),
+    )
     return Axis(name, min(amounts), max(amounts), is_whole=whole), dict(zip(columns, amounts, strict=True))
 
 
-def tuning(study: Study, target: float, answer: Any, sentence: str) -> Chart:
-    """The range that `tune` scanned, against its target. Any `answer` is one of the rows."""
+def tuning(study: Study, target: float, answer: Any, achieved: str, sentence: str) -> Chart:
+    """The range that `tune` scanned, against its target. Any `answer` is one of the rows, and gives `achieved`."""
     measure, x, _ = _read(study, None, None)
     scan = _lines(study, measure, x, [])
     (line,), value = scan.lines, words.value(answer)
@@ -91,7 +100,9 @@ def tuning(study: Study, target: float, answer: Any, sentence: str) -> Chart:
         y=_up(measure, [*heights([line]), np.array([target])]),
         lines=[replace(line, value="")],
         levels=[Level(target, "target", f"{100 * target:g}%" if measure.is_share else f"{target:g}")],
-        marks=[] if place is None else [Mark(place, float(np.interp(place, line.x, line.y)), value)],
+        marks=[]
+        if place is None
+        else [Mark(place, float(np.interp(place, line.x, line.y)), f"{value} gives {achieved}")],
     )
     made = _sweep_chart(study, measure, [x], plot)
     return replace(made, subtitle=with_scale(sentence, plot.y), alt=f"{sentence} {made.alt}")
@@ -101,13 +112,13 @@ def heat(study: Study, of: str | None = None, x: str | None = None) -> Chart:
     """A sweep's `of` in a grid, with the key `x` across and the other keys down."""
     measure, x, others = _read(study, of, x)
     of = measure.name
-    cells = {(_setting(row, others) or of.replace("_", " "), words.value(row[x])): row[of] for row in study.rows}
+    cells = {(study.setting(row, others) or spaced(of), words.value(row[x])): row[of] for row in study.rows}
     rows, columns = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
     grid = np.array([[cells.get((row, column), np.nan) for column in columns] for row in rows], float)
     fitted = _up(measure, [grid.ravel()])
     digits = int(fitted.high - fitted.low <= 0.1)
     texts = [[words.amount(value, measure.is_share, digits) for value in row] for row in grid]
-    plot = Heat(named_axis(_heading(x), columns), rows, grid, texts, fitted)
+    plot = Heat(named_axis(capital(study.label(x)), columns), rows, grid, texts, fitted)
     return _sweep_chart(study, measure, [x, *others], plot)
 
 
@@ -118,7 +129,7 @@ def bars(study: Study, top: int = 12) -> Chart:
         steps = [(row[side], row[f"{side}_effect"], swatch.colour) for side, swatch in _STEPS.items()]
         own = [Bar(100 * by, f"{words.change(by, of.is_share)} {_when(to)}", pen) for to, by, pen in steps if show(by)]
         if any(abs(bar.length) >= 0.05 for bar in own):
-            rows.append(BarRow(f"{words.knob(row['knob'])} ({words.value(row['value'])})", own))
+            rows.append(BarRow(f"{capital(study.label(row['knob']))} (now {words.value(row['value'])})", own))
     rows = sorted(rows, key=lambda row: -max(abs(bar.length) for bar in row.bars))[:top]
     what = (
         "Percentage points more alive, or fewer,"
@@ -163,23 +174,14 @@ def _when(value: Any) -> str:
     return f"{'if' if isinstance(value, bool) else 'at'} {words.value(value)}"
 
 
-def _setting(row: dict[Any, Any], keys: Sequence[str]) -> str:
-    return words.setting({key: row[key] for key in keys})
-
-
-def _heading(key: str) -> str:
-    name = words.knob(key)
-    return name[:1].upper() + name[1:]
-
-
 def _sweep_chart(study: Study, measure: Measure, keys: list[str], plot: Plot) -> Chart:
     ranked = sorted(study.rows, key=lambda row: row[measure.name])
     lowest, highest = (
-        f"{words.amount(row[measure.name], measure.is_share)} with {_setting(row, keys)}"
+        f"{words.amount(row[measure.name], measure.is_share)} with {study.setting(row, keys)}"
         for row in (ranked[0], ranked[-1])
     )
     when = " at the journey's end" * (measure.name in SURVIVAL)
-    subtitle = f"{measure.heading}{when}, by {' and '.join(map(words.knob, keys))}"
+    subtitle = f"{measure.heading}{when}, by {' and '.join(map(study.label, keys))}"
     subtitle = with_scale(subtitle, plot.y) if isinstance(plot, Lines) else subtitle
     return _chart(study, subtitle, f"From {lowest} to {highest}", plot)
 

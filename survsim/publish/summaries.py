@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from survsim.analysis.lasting.distribution import Lasting
+from survsim.notation.names import capital, spaced
 from survsim.notation.time import DAY, HOUR, MINUTE, WEEK, Seconds
 from survsim.publish import words
 from survsim.publish.tables import percent, show
@@ -13,6 +14,7 @@ from survsim.publish.words import Run
 if TYPE_CHECKING:
     from survsim.analysis.curves import Curves
     from survsim.analysis.measures import Measure
+    from survsim.scenario.journey import Journey
 
 Row = dict[str, Any]
 _STRIDES = (1, 10, MINUTE, 5 * MINUTE, 10 * MINUTE, 30 * MINUTE, HOUR, 2 * HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR)
@@ -46,7 +48,7 @@ def over_time(run: Run, times: Sequence[int] | None = None) -> list[Row]:
     return rows
 
 
-def side_by_side(table: Sequence[Mapping[Any, Any]], simulated: bool, of: "Measure") -> list[Row]:
+def side_by_side(table: Sequence[Mapping[Any, Any]], simulated: bool, of: "Measure", journey: "Journey") -> list[Row]:
     """The rows of a comparison's table. The first is the base."""
     rows = []
     for number, row in enumerate(table):
@@ -59,7 +61,9 @@ def side_by_side(table: Sequence[Mapping[Any, Any]], simulated: bool, of: "Measu
             shown["±"] = margin(row["difference_low"], row["difference_high"], of.is_share) if number else None
         shown |= {"Alive": percent(row["alive"]), "Any death": percent(row["any_death"])}
         shown["Wipe-out"] = percent(row["wipe_out"])
-        shown["Half dead by"] = words.duration(row["median_day"]) if show(row["median_day"]) else "not reached"
+        if any(show(one["median_day"]) for one in table):
+            half = row["median_day"]
+            shown["Half dead by"] = words.duration(half, journey) if show(half) else "not reached"
         rows.append(shown)
     return rows
 
@@ -68,20 +72,55 @@ def endings(run: Run) -> list[Row]:
     """Those that the outcomes and the causes of death do not already give."""
     given = {name for name in run.curves.endings() if name.partition(" of ")[0] == "dead"}
     given |= set(run.curves.final_outcomes()) if run.curves.journey.can_arrive else set()
-    return [
-        {"Ending": name, "Share": percent(share)} for name, share in run.curves.endings().items() if name not in given
-    ]
+    shares = {name: share for name, share in run.curves.endings().items() if name not in given}
+    return [{"Ending": capital(spaced(name)), "Share": percent(share)} for name, share in shares.items()]
+
+
+def measured(run: Run, of: str) -> str:
+    """One measure at the journey's end, in a sentence."""
+    from survsim.analysis.measures import measure_of, value_of
+
+    measure = measure_of(of, [run.curves.journey])
+    value = words.amount(value_of(measure, run.curves), measure.is_share)
+    return f"{measure.heading}{'' if measure.is_share else ', for the average party'}: {value}."
 
 
 def tactics(run: Run) -> list[Row]:
-    return [{"Tactic": name, "Days used, on average": days} for name, days in run.curves.tactics().items()]
+    return [{"Tactic": name, "Days used, on average": f"{days:,.2f}"} for name, days in run.curves.tactics().items()]
 
 
 def counts(run: Run) -> list[Row]:
     return [
-        {"Count": name, "For the average party": one["mean"], "For 8 in 10": words.between(one["p10"], one["p90"])}
-        for name, one in run.count_spreads.items()
+        {
+            "Over the whole journey": name,
+            "For the average party": f"{one['mean']:,.2f}" if not 0 < abs(one["mean"]) < 0.01 else f"{one['mean']:.1g}",
+            "For 8 parties in 10": words.between(one["p10"], one["p90"]),
+        }
+        for name, one in named_counts(run).items()
     ]
+
+
+def named_counts(run: Run) -> dict[str, dict[str, Any]]:
+    """A row of a nested table follows the row that leads to it, as "Monster: Rats"."""
+    from survsim.rule.written.script import targets
+
+    spreads, parents = run.count_spreads, dict[str, set[str]]()
+    for clause in (clause for script in run.curves.journey.scripts for clause in script.clauses):
+        for row in targets(clause, "count"):
+            parents.setdefault(row.name, set()).add(clause.name if clause.key else "")
+
+    def path(name: str, below: tuple[str, ...] = ()) -> tuple[str, ...]:
+        parent, *others = parents.get(name, {""}) - {name} or {""}
+        is_nested = parent in spreads and not others and parent not in below
+        return path(parent, (name, *below)) if is_nested else (name, *below)
+
+    order = list(spreads)
+    paths = sorted(map(path, order), key=lambda steps: list(map(order.index, steps)))
+    labels = [": ".join(capital(spaced(step)) for step in steps) for steps in paths]
+    return {
+        label if labels.count(label) == 1 else steps[-1]: spreads[steps[-1]]
+        for label, steps in zip(labels, paths, strict=True)
+    }
 
 
 def lifetimes(things: Sequence[Lasting]) -> list[Row]:
@@ -92,7 +131,7 @@ def lifetimes(things: Sequence[Lasting]) -> list[Row]:
         ends = {"10% end by": thing.p10, "Median": thing.median, "90% end by": thing.p90}
         row |= {name: "never" if n is None else n for name, n in ends.items()}
         if len(thing.endings) > 1:
-            row |= {f"Ends {name}": percent(share) for name, share in thing.endings.items()}
+            row |= {f"Ends {spaced(name)}": percent(share) for name, share in thing.endings.items()}
         rows.append(row | ({"Never ends": percent(thing.never)} if thing.never else {}))
     return rows
 

@@ -1,6 +1,7 @@
 """Charts of how parties fare over a journey."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,8 @@ import numpy as np
 from survsim.analysis.measures import ALIVE, PARTY_OUTCOMES, SURVIVAL, Measure, measure_of, value_of
 from survsim.engine.core.arrays import Array
 from survsim.errors import InputError
-from survsim.notation.names import match
-from survsim.notation.own_units import Unit, own_of, using
+from survsim.notation.names import capital, match, spaced
+from survsim.notation.own_units import Unit
 from survsim.publish import words
 from survsim.publish.axes import heights, number_axis, share_axis, time_axis, with_scale
 from survsim.publish.chart import (
@@ -25,16 +26,17 @@ from survsim.publish.chart import (
     Nothing,
     Plot,
     Stack,
+    Swatch,
     coloured,
 )
 from survsim.publish.style import DEADLY, Colour
 from survsim.publish.tables import percent
 from survsim.publish.words import Run
 from survsim.rule.stages import Rung
-from survsim.rule.written.names import STORES
 from survsim.scenario.journey import RATIONED
 
 Runs = Mapping[str, Run]
+_MOST_KEYED = 6  # results that colour alone can tell apart
 
 
 def survival(runs: Runs, of: str = "alive") -> Chart:
@@ -70,22 +72,21 @@ def characters(runs: Runs) -> Chart:
 
 def stores(runs: Runs, store: str | None = None) -> Chart:
     """How much the average party has left of one store: by default water, or else the first that can run out."""
-    names = list(dict.fromkeys(key[0] for run in runs.values() for key in run.curves.keys("left")))
-    if not names:
+    held = list(dict.fromkeys(key[0] for run in runs.values() for key in run.curves.keys("left")))
+    if not held:
         raise InputError("nothing in this scenario can run out, so there is no store to draw")
-    store = match(store or ("water" if "water" in names else names[0]), names, "store")
-    lines, unit = [], ""
-    with using(next(iter(runs.values())).curves.journey.units):
-        own = own_of(STORES.get(store, ""))
+    store = match(store or ("water" if "water" in held else held[0]), held, "store")
+    lines, unit, journey = [], "", next(iter(runs.values())).curves.journey
     for name, run in runs.items():
         for block in run.curves.stores(run.curves.times):
             if block["store"] == store:
-                left, unit = (block["left"] / float(own.size), own.plural) if own else (block["left"], block["unit"])
-                lines.append(Line(name, block["day"], left, f"{left[-1]:,.1f}"))
+                size, unit = words.in_unit(store, block["unit"], journey)
+                left = block["left"] / size
+                lines.append(Line(name if len(runs) > 1 else unit, block["day"], left, f"{left[-1]:,.1f}"))
     plot = Lines(_time(runs, lines), number_axis(heights(lines)), coloured(lines))
     when = " once the day's rations are drawn" if store in RATIONED else ""
     return chart_of(
-        runs, f"{store.capitalize()} that the average party has left{when}, in {unit}", _ends(runs, lines), plot
+        runs, f"{capital(spaced(store))} that the average party has left{when}, in {unit}", _ends(runs, lines), plot
     )
 
 
@@ -99,7 +100,9 @@ def difference(runs: Runs, gaps: Sequence[Mapping[Any, Any]]) -> Chart:
         band = (100 * low, 100 * high) if run.parties else None
         lines.append(Line(name, day, 100 * gap, words.points(gap[-1]), band))
     lines = coloured(lines, 1)  # each keeps the colour that it has beside the base
-    plot = Lines(_time(runs, lines), number_axis(heights(lines), "+,g"), lines, levels=[Level(0)])
+    plot = Lines(
+        _time(runs, lines), number_axis([*heights(lines), np.array([-0.5, 0.5])], "+,g"), lines, levels=[Level(0)]
+    )
     subtitle = f"Percentage points more alive, or fewer, than in “{base}”{', with 95% bands' if run.parties else ''}"
     return chart_of(runs, subtitle, _ends(runs, lines), plot)
 
@@ -112,8 +115,12 @@ def stages(runs: Runs, rule: str | None = None) -> Chart:
     layers = [(rung.name.lower(), shares[rung.name.lower()], rung) for rung in Rung]
     if rule is not None:
         blocks = run.curves.stages(times)
-        under = match(rule, tuple(dict.fromkeys(block["rule"] for block in blocks)), "rule with stages")
-        layers = [(one["stage"], one["share"], Rung[one["rung"].upper()]) for one in blocks if one["rule"] == under]
+        labels = {run.curves.journey.shown_name(block["rule"]): block["rule"] for block in blocks}
+        rule = labels.get(rule) or match(rule, tuple(labels.values()), "rule with stages")
+        under = run.curves.journey.shown_name(rule)
+        layers = [
+            (spaced(one["stage"]), one["share"], Rung[one["rung"].upper()]) for one in blocks if one["rule"] == rule
+        ]
     layers = [layer for layer in layers if layer[1].any()]
     rungs = [rung for *_, rung in layers]
     shaded = [
@@ -135,19 +142,35 @@ def stacked(runs: Runs, subtitle: str, days: Array, shares: Sequence[tuple[str, 
 def causes(runs: Runs) -> Chart:
     """The share of all characters that each cause kills."""
     shares = {
-        cause if len(runs) == 1 else f"{name}: {cause}": share
+        name: {run.curves.journey.shown_name(cause): share for cause, share in run.curves.causes().items()}
         for name, run in runs.items()
-        for cause, share in (run.curves.causes() or ({"no deaths": 0.0} if len(runs) > 1 else {})).items()
     }
-    rows = [BarRow(cause, [Bar(share, percent(share), DEADLY)]) for cause, share in shares.items()]
-    told = words.listing({cause: percent(share) for cause, share in shares.items()}) or "Nobody dies"
-    return chart_of(
-        runs, "Causes of death, as shares of all characters", told, Bars(rows) if rows else Nothing("Nobody dies.")
-    )
+    bars = {name: {cause: Bar(n, percent(n), DEADLY) for cause, n in own.items()} for name, own in shares.items()}
+    subtitle = "Causes of death, as shares of all characters"
+    return barred(runs, subtitle, bars, Bar(0, "0%", DEADLY), "Nobody dies.")
+
+
+def barred(runs: Runs, subtitle: str, bars: Mapping[str, Mapping[str, Bar]], blank: Bar, if_none: str) -> Chart:
+    """Bars by result and then by row. A few results share each row, told apart by the colours of their curves."""
+    rows = list(dict.fromkeys(row for own in bars.values() for row in own))
+    full = {name: {row: own.get(row, blank) for row in rows} for name, own in bars.items()}
+    flat = {row if len(runs) == 1 else f"{name}: {row}": bar for name, own in full.items() for row, bar in own.items()}
+    plot: Plot
+    if not rows:
+        plot = Nothing(if_none)
+    elif 1 < len(runs) <= _MOST_KEYED:
+        key = [Swatch(name, Colour("line", number)) for number, name in enumerate(runs)]
+        plot = Bars(
+            [BarRow(row, [replace(full[one.name][row], colour=one.colour) for one in key]) for row in rows], key
+        )
+    else:
+        plot = Bars([BarRow(row, [bar]) for row, bar in flat.items() if bar is not blank])
+    told = words.listing({row: bar.text for row, bar in flat.items()})
+    return chart_of(runs, subtitle, told or if_none.removesuffix("."), plot)
 
 
 def _shares(runs: Runs, subtitle: str, lines: list[Line]) -> Chart:
-    y = share_axis(heights(lines))
+    y = share_axis(heights(lines) if any(line.y.min() < 1 for line in lines) else ())
     return chart_of(runs, with_scale(subtitle, y), _ends(runs, lines), Lines(_time(runs, lines), y, coloured(lines)))
 
 
@@ -167,6 +190,6 @@ def _ends(runs: Runs, lines: Sequence[Line]) -> str:
 
 
 def chart_of(runs: Runs, subtitle: str, figures: str, plot: Plot) -> Chart:
-    names = {run.curves.journey.name for run in runs.values()}
-    title = names.pop() if len(names) == 1 else "Who survives?"
+    titles = {run.curves.journey.name for run in runs.values()}
+    title = titles.pop() if len(titles) == 1 else "Who survives?"
     return Chart(title, subtitle, words.source(runs.values()), f"{subtitle.removesuffix('.')}. {figures}.", plot)

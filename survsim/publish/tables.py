@@ -16,6 +16,8 @@ Rows = Iterable[Mapping[Any, Any]]
 _NUMBER = re.compile(r"[-+−±<>]?(\d[\d,]*\.?\d*|\.\d+)(e[-+]?\d+)?%?")
 # An underscore inside a word is never emphasis.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
+# What would begin a heading, a list or a rule, and the mark in it to escape.
+_OPENER = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=#|[-+=]+(?: |$)))(.)")
 
 
 def to_markdown(rows: Rows) -> str:
@@ -55,6 +57,7 @@ def to_html(rows: Rows, caption: str = "") -> str:
 def markdown_text(text: str) -> str:
     """One line of text that Markdown shows as it was typed."""
     escaped = _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    escaped = _OPENER.sub(r"\1\\\2", escaped)
     return escaped if _NUMBER.fullmatch(escaped) else html.escape(escaped, quote=False)
 
 

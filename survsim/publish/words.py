@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any, Protocol
 from survsim.analysis.lasting.distribution import Lasting
 from survsim.notation.names import listed
 from survsim.notation.time import DAY, HOUR, Seconds
+from survsim.publish import names
 from survsim.publish.tables import percent, show
 
 if TYPE_CHECKING:
     from survsim.analysis.curves import Curves
     from survsim.scenario.journey import Journey
-
-_ONE_OF = {"legs": "leg", "animals": "animal"}
-_INITIALS = ("dc", "tn", "hp")
+    from survsim.scenario.scenario import Scenario
 
 
 class Run(Protocol):
@@ -63,8 +62,14 @@ def _short(seconds: int) -> str:
     return f"{round(seconds / HOUR, 1):g} hours" if seconds > 3 * HOUR and seconds % HOUR else str(Seconds(seconds))
 
 
+def in_unit(store: str, usual: str, journey: "Journey") -> tuple[float, str]:
+    """The size and the plural of the unit to show a store in. `usual` is that of its figures."""
+    unit = journey.unit_of(store)
+    return (float(unit.size), unit.plural) if unit else (1, usual)
+
+
 def rules_of(run: Run) -> str:
-    return " + ".join(rule.label for rule in run.curves.journey.rulesets)
+    return names.of_rules(run.curves.journey)
 
 
 def answer(run: Run) -> str:
@@ -73,16 +78,51 @@ def answer(run: Run) -> str:
     outcomes = run.curves.final_outcomes()
     is_over = journey.can_arrive and outcomes["still out"] < 0.0005
     when = "at the journey's end" if is_over else f"after {duration(final['day'], journey)}"
-    fates = {"arrived": "arrive", "turned back": "turn back and get home", "still out": "are still out"}
-    shares = [f"{percent(outcomes[name])} {verb}" for name, verb in fates.items() if outcomes[name] >= 0.0005]
-    unfinished = journey.can_arrive and outcomes["turned back"] + outcomes["still out"] >= 0.0005
-    ways = f" Of all parties, {listed(shares)}." if unfinished and shares else ""
+    ways = _ways(outcomes, run.curves.size) if journey.can_arrive else ""
     if run.curves.size == 1:
         return f"The chance of being alive {when} is {percent(final['alive'])}.{ways}"
     return (
         f"{percent(final['alive'])} of characters are alive {when}; {percent(final['all_alive'])} of parties lose "
         f"nobody, and {percent(1 - final['any_alive'])} are wiped out.{ways}"
     )
+
+
+def _ways(outcomes: Mapping[str, float], size: int) -> str:
+    """Nothing, if all who live arrive."""
+    if outcomes["turned back"] + outcomes["still out"] < 0.0005:
+        return ""
+    fates = {"arrived": "arrive", "turned back": "turn back and get home", "still out": "are still out"}
+    shares = [f"{percent(outcomes[name])} {verb}" for name, verb in fates.items() if outcomes[name] >= 0.0005]
+    return f" Of all {'parties' if size > 1 else 'who set out'}, {listed(shares)}."
+
+
+def killers(run: Run, most: int = 3) -> str:
+    """What kills, in a sentence."""
+    journey = run.curves.journey
+    causes = [(journey.shown_name(cause), share) for cause, share in run.curves.causes().items()]
+    if len(causes) < 2:
+        return f"The only cause of death: {causes[0][0]}." if causes else "Nobody dies."
+    shares = [f"{cause} ({percent(share)}{' of characters' * (not at)})" for at, (cause, share) in enumerate(causes)]
+    return f"The {'main ' * (len(causes) > most)}causes of death: {listed(shares[:most])}."
+
+
+def trip(scenario: "Scenario", rules: bool = True) -> str:
+    """Who goes, for how long and with what, in a sentence."""
+    from survsim.notation.own_units import using
+    from survsim.notation.quantities import show_volume, show_weight
+    from survsim.scenario.provisions import stated
+
+    journey = scenario.journey
+    length = f"{'up to ' * journey.can_arrive}{duration(journey.end / DAY, journey)}"
+    with using(journey.units):
+        carried = [
+            f"{stated(store, scenario.data.get(store, {}), journey.size) or show(stock.carried)} of {store}"
+            for store, show in (("water", show_volume), ("food", show_weight))
+            if (stock := journey.stores.get(store)) and stock.carried
+        ]
+    way = [distance] if isinstance(distance := scenario.data.get("distance"), str) else []
+    facts = [f"A party of {journey.size}", " in ".join([*way, length]), *carried]
+    return ", ".join([*facts, *[f"under {names.of_rules(journey)}"] * rules]) + "."
 
 
 def lasts(thing: Lasting) -> str:
@@ -130,12 +170,8 @@ def change(difference: float, is_share: bool) -> str:
 
 
 def knob(key: str) -> str:
-    """A dotted key as words: "party.Drover.fate_chips" gives "Drover fate chips"."""
-    *path, last = key.split(".")
-    if path[:1] in (["rules"], ["party"], ["conditions"]) or (path[:1] == ["events"] and not path[-1].isdigit()):
-        path = path[1:]  # a name or an event's kind says enough
-    path = [_ONE_OF.get(part, part) for part in path]
-    return " ".join([*path, *(word.upper() if word in _INITIALS else word for word in last.split("_"))])
+    """A dotted key as words, where there is no scenario to name it."""
+    return names.of_key(key)
 
 
 def value(setting: Any) -> str:
@@ -143,11 +179,11 @@ def value(setting: Any) -> str:
     return ("off", "on")[setting] if isinstance(setting, bool) else re.sub(r"^-(?=\d)", "−", show(setting))
 
 
-def setting(values: Mapping[str, Any]) -> str:
-    """Keys and their values as words. A lone value that has a unit or a die speaks for itself."""
+def setting(values: Mapping[str, Any], labels: Mapping[str, str]) -> str:
+    """Keys, by their `labels`, and their values. A lone value that has a unit or a die speaks for itself."""
     if len(values) == 1 and isinstance(lone := next(iter(values.values())), str):
         return lone
-    return ", ".join(f"{knob(key)} {value(one)}" for key, one in values.items())
+    return ", ".join(f"{labels[key]}{':' * (labels[key].count(' ') > 1)} {value(one)}" for key, one in values.items())
 
 
 def listing(values: Mapping[str, str]) -> str:

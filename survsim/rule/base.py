@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple
 
+from survsim.notation.names import spaced
 from survsim.notation.time import days
 from survsim.rule.dice import Dice
 from survsim.rule.events import Event
@@ -64,6 +65,11 @@ class Rule(Fields):
     @property
     def label(self) -> str:
         return self.called or re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", type(self).__name__).lower()
+
+    @property
+    def shown_name(self) -> str:
+        """What charts and sentences call it."""
+        return spaced(self.label)
 
     def daily_choices(self) -> tuple[str, ...]:
         return self.day_choices

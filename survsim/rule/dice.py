@@ -36,6 +36,8 @@ class Rolled(NamedTuple):
     target: int | None = None
     rolls: int = 1  # at the table, that this line stands for
     under: bool = False  # the check passes at or under its target
+    is_usage: bool = False  # a note on a usage die
+    is_idle: bool = False  # it changes nothing, and a story may leave it out
 
     def passes(self, shown: int) -> bool:
         """Whether dice that show this would pass the check."""
@@ -44,7 +46,7 @@ class Rolled(NamedTuple):
 
 
 class Change(NamedTuple):
-    how: str  # "add", "set", "fill" or "provide"
+    how: str  # "add", "set", "fill" or "provide"; in a story, also "rolled by" and "rolled to"
     name: str
     amount: Amount
 

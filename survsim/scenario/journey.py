@@ -1,13 +1,13 @@
 """A scenario with every default filled in and every value read: what the engine runs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
 from typing import Any, Literal, NamedTuple
 
-from survsim.notation.names import find
+from survsim.notation.names import find, spaced
 from survsim.notation.own_units import OwnUnits, Unit
 from survsim.rule.base import Rule
 from survsim.rule.events import Event
@@ -15,6 +15,7 @@ from survsim.rule.guard import guarded
 from survsim.rule.setup import Animal, Stock
 from survsim.rule.views import Day, Who
 from survsim.rule.written.links import Links
+from survsim.rule.written.names import STORES
 from survsim.rule.written.nodes import Node, Var
 from survsim.rule.written.ruleset import WrittenRule
 from survsim.rule.written.script import OUTCOMES, Action, Script, found_in, names_used, reported, targets
@@ -118,6 +119,7 @@ class Journey:
     days: tuple[Items, ...] = ()  # the conditions that it may meet, those that tactics and rules bring included
     tactics: tuple[Tactic, ...] = ()
     units: OwnUnits = ()
+    typed_units: OwnUnits = field(default=(), compare=False)  # those that its length and stores were given in
     followed: tuple[str, ...] = ()  # the measures to keep for each party
     choices: int = 0  # how many things the party picks each dawn, each read by tactics as `choice(n)`
     features: tuple[Node, ...] = ()  # what it is shown as it picks
@@ -172,9 +174,28 @@ class Journey:
 
     @property
     def time_unit(self) -> Unit | None:
-        """The table's own unit in which to count the journey, if it has one that suits."""
-        units = [unit for unit in self.units if unit.of == "a duration" and 2 <= self.usual_seconds / unit.size <= 150]
+        """The table's own unit in which to count the journey, if its length was given in one that suits."""
+        times = (unit for unit in self.typed_units if unit.of == "a duration")
+        units = [unit for unit in times if 2 <= self.usual_seconds / unit.size <= 150]
         return max(units, key=lambda unit: unit.size, default=None)
+
+    def shown_name(self, label: str) -> str:
+        """Of a ruleset, a part or a cause of death, any of which may go by a rule's label."""
+        return next((rule.shown_name for rule in self.rulesets if rule.label == label), spaced(label))
+
+    def unit_of(self, store: str) -> Unit | None:
+        """That in which water or food was given, or else the table's own."""
+        return next((unit for unit in (*self.typed_units, *self.units) if unit.of == STORES.get(store)), None)
+
+    def is_ever_cut(self, store: str) -> bool:
+        """Whether any day's ration is set to other than full."""
+        schedules = [leg.rations[store] for leg in self.legs]
+        schedules += [schedule for tactic in self.tactics for name, schedule in tactic.rations if name == store]
+        return any(ration != Ration("share", Fraction(1)) for schedule in schedules for ration in schedule.rations)
+
+    def may_lack(self, store: str) -> bool:
+        """Whether water or food is ever limited or cut."""
+        return store in self.stores and (self.stores[store].carried is not None or self.is_ever_cut(store))
 
     def links(self) -> Links:
         return Links(

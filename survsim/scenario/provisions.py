@@ -69,12 +69,24 @@ def is_endless(carried: str | None) -> bool:
     return carried is None or find(carried, ("endless",)) is not None
 
 
-def stated(store: str, table: Table, size: int) -> str | None:
-    """What is carried in all, in the unit that was typed. None where it is not given as a quantity."""
+def as_typed(store: str, table: Table) -> Quantity | None:
+    """What is carried. None where it is not given as a quantity."""
     carried = Store.read(table).carried
-    if carried is None or is_endless(carried) or _is_full_load(carried):
-        return None
-    return quantity(store, carried).in_all(size)
+    return None if carried is None or is_endless(carried) or _is_full_load(carried) else quantity(store, carried)
+
+
+def stated(store: str, table: Table, size: int) -> str | None:
+    """What is carried in all, in the unit that was typed."""
+    carried = as_typed(store, table)
+    return carried.in_all(size) if carried else None
+
+
+def typed_units(data: Table, own: OwnUnits) -> OwnUnits:
+    """Those of the table's `own` in which a scenario gives its length, and those of its water and food."""
+    length = str(data.get("duration") or data.get("pace") or data.get("legs")).casefold()
+    times = [unit for unit in own if unit.of == "a duration" and (unit.name in length or unit.plural in length)]
+    loads = (as_typed(store, data[store]) for store in POUNDS_EACH if store in data)
+    return (*times, *(load.unit for load in loads if load and load.unit))
 
 
 def read_ration(store: str, text: str) -> Ration:

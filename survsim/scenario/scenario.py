@@ -4,6 +4,7 @@ import copy
 import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from survsim.rule.units import read_units
 from survsim.rules import catalog
 from survsim.scenario.keys import check_known
 from survsim.scenario.overrides import changed, leaves, spelling
+from survsim.scenario.provisions import typed_units
 from survsim.scenario.resolve import resolve, top_level
 from survsim.scenario.tables import MAX_ENTRIES, MAX_VARIED, Table, Top
 from survsim.scenario.weather_files import with_weather
@@ -54,7 +56,8 @@ class Scenario:
             self.data: Table = known_keys(data, dict(Top.model_fields))
             self.data["rules"] = dict(zip(self.rules, tables.values(), strict=True))
             name = os.fsencode(path.stem).decode(errors="replace") if path else "Scenario"
-            self.journey = resolve(top, tuple(self.rules.values()), swapped_out, name)
+            journey = resolve(top, tuple(self.rules.values()), swapped_out, name)
+            self.journey = replace(journey, typed_units=typed_units(self.data, journey.units))
 
     def _check_variants(self) -> None:
         self.variants()

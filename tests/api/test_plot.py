@@ -191,7 +191,7 @@ def test_a_diagram_runs_from_health_to_death():
 def test_charts_say_keys_and_switches_in_words():
     lone = desert(party=[{"name": "Scout"}], water={"carried": "10 pints", "ration": "stretch", "forage": True})
     texts = words(survsim.plot(survsim.sensitivity(lone, "water.forage")))
-    assert "water forage (on)" in texts and any(text.endswith(" if off") for text in texts)
+    assert "Water forage (now on)" in texts and any(text.endswith(" if off") for text in texts)
     assert {"on", "off"} <= set(words(survsim.plot(survsim.sweep(lone, {"water.forage": "true,false"}))))
     tuned = " ".join(words(survsim.tune(lone, "water.carried", ("8 pints", "10 pints"), 0.01).plot()))
     assert "The least water carried" in tuned

@@ -20,7 +20,7 @@ def test_the_usual_rows_are_rations_kept_up_on_every_leg():
 def test_any_key_and_any_times():
     table = survsim.referee_table(perilous(), {"rules.peril.every": "12, 24 hours"}, at=["36 hours", "4 days"])
     assert table.table().to_numpy().ravel() == pytest.approx([0.75**3, 0.75**8, 0.75, 0.75**4])
-    assert "| 24 hours    |      75% |    32% |" in table.to_markdown()
+    assert "| 24 hours |      75% |    32% |" in table.to_markdown()
 
 
 def test_a_journey_that_is_over_leaves_its_cell_empty():

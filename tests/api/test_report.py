@@ -20,7 +20,7 @@ def test_it_opens_with_the_answer_and_has_every_part(page):
     sections = [section["id"] for section in page.select("section")]
     assert sections == ["odds", "variants", "audit", "story", "readings", "again"]
     assert [link["href"] for link in page.select("nav a")] == [f"#{name}" for name in sections]
-    assert [len(image["alt"]) > 40 for image in page.select("img")] == [True] * 6
+    assert [len(image["alt"]) > 40 for image in page.select("img")] == [True] * 5
 
 
 def test_it_refers_to_nothing_outside_itself(page):

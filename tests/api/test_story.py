@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import chisquare
 
 import survsim
-from survsim.analysis.story.phrases import roll, shown_total
+from survsim.analysis.story.rolls import roll, shown_total
 from survsim.notation.dice import parse_dice, parse_die
 from survsim.notation.time import DAY, HOUR
 from survsim.rule.dice import Rolled
@@ -47,21 +47,21 @@ def test_a_journey_without_chance_reads_in_full():
         name="Dry", rules=Countdown, duration="9 days", party={"name": "Ox", "count": 2}, water={"carried": "2 gallons"}
     )
     assert str(survsim.story(scenario, rng=1)).split("\n")[3:] == [
-        "Ox 1 to 2 set out with 2 gallons of water. The journey is 9 days.",
+        "Ox 1 and 2 set out with 2 gallons of water. The journey is 9 days.",
         "",
         "Day 1",
         "  dawn       70 F.",
         "             Ration: 1 gallon of water each. No water left.",
         "",
         "Days 2 to 4",
-        "             Nothing to roll. Ration: no water. No water left.",
+        "             Nothing to roll. Ration: no water.",
         "",
         "Day 5",
-        "  dawn       Ration: no water. No water left.",
+        "  dawn       Ration: no water.",
         "  hour 24    Ox 1 and Ox 2: Now fallen, and cannot act.",
         "",
         "Day 6",
-        "  dawn       Ration: no water. No water left.",
+        "  dawn       Ration: no water.",
         "  hour 24    Ox 1 and Ox 2: Dies (thirst).",
         "",
         "No one is left. The last dies on day 6.",
@@ -165,7 +165,7 @@ def test_a_rule_in_toml_shows_its_rolls():
     }
     scenario = survsim.Scenario(rules={"sun": rule}, duration="30 days", water={"ration": "none"}, party={"con": 14})
     told = str(survsim.story(scenario, "disaster", rng=1))
-    assert re.search(r"\+ 2 = \d+ against 15 \(d20\), fails\..*HP -\d \(now \d+\)", told)
+    assert re.search(r"\+ 2 = \d+ against 15 \(d20\), fails\. Takes \d \(d6\), HP now \d+", told)
     assert "Dies" in told
 
 
@@ -181,3 +181,52 @@ def test_every_example_and_ruleset_has_a_story(name):
 def test_an_unknown_luck_gets_the_nearest():
     with pytest.raises(survsim.InputError, match='Did you mean "disaster"'):
         survsim.story(DESERT, "disastrous")
+
+
+GAMES = Path(__file__).parents[1] / "games"
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("game", "said", "unsaid"),
+    [
+        (
+            "black-hack",
+            ["torches (Ud8)", "Monster. Goblins.", "(d20, disadvantage)", "none left to lose", "last dies on turn"],
+            ["_", "70 F", "highest(", "From monsters", "Encounters: 6", "Warrior: Goblins"],
+        ),
+        (
+            "forbidden-lands",
+            ["Peddler 1 and 2 set", "(d66)", "hits on 4d6, needing 1, fails", "Harm +1"],
+            ["Cold +1", "still d8", "10 * d6"],
+        ),
+        (
+            "ironsworn",
+            [
+                "up to 20 days",
+                "on d6)",
+                "needing over",
+                "Make camp.\n             The party rests.",
+                "On the move again",
+            ],
+            ["Target", "passes. Dies", "rest: no", "Endure harm.\n"],
+        ),
+    ],
+)
+def test_a_story_reads_as_the_table_would_tell_it(game, said, unsaid):
+    told = str(survsim.story(GAMES / f"{game}.toml", "disaster", rng=1))
+    assert ([text for text in said if text not in told], [text for text in unsaid if text in told]) == ([], [])
+
+
+def test_nothing_is_gone_from_an_empty_store():
+    rule = {"who": "party", "stores": ["rations"], "do": "use rations"}
+    scenario = survsim.Scenario(rules={"eat": rule}, duration="6 days", stores={"rations": 2})
+    assert str(survsim.story(scenario, rng=1)).count("gone") == 2
+
+
+def test_a_story_keeps_metric_units():
+    scenario = survsim.Scenario(
+        rules="deadlands", duration="2 days", water={"carried": "20 liters"}, conditions={"temperature": "40 C"}
+    )
+    told = str(survsim.story(scenario, rng=1))
+    assert "20 liters of water" in told and "40 C." in told

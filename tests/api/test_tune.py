@@ -4,6 +4,7 @@ import pytest
 from bench_scenarios import Peril, coin, desert
 
 import survsim
+from survsim.publish.names import of_key
 
 
 @pytest.mark.parametrize(
@@ -23,7 +24,7 @@ import survsim
 def test_the_harshest_value_that_meets_the_target(key, between, target, of, value, word):
     tuning = survsim.tune(coin(), key, between, target, of)
     assert (tuning.value, tuning.method) == (value, "exact")
-    assert tuning.sentence.startswith(f"The {word} {key}")
+    assert tuning.sentence.startswith(f"The {word} {of_key(key).removeprefix('peril ')} from")
     assert survsim.solve(coin().set({key: tuning.value})).curves.final()[of] == pytest.approx(tuning.achieved)
 
 
@@ -75,7 +76,7 @@ def test_it_says_when_no_value_does():
     tuning = survsim.tune(coin(), "rules.peril.dc", (5, 9))
     assert (tuning.value, tuning.met, tuning.scenario, tuning.closest) == (None, False, None, 5)
     assert tuning.sentence == (
-        "No rules.peril.dc from 5 to 9 leaves at least 90% of characters alive. The best is 5, with 64.00% (exact)."
+        "No DC from 5 to 9 leaves at least 90% of characters alive. The best is 5, with 64.00% (exact)."
     )
 
 

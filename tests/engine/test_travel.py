@@ -68,7 +68,7 @@ def test_a_party_halts_when_told_to():
     assert arrival_day(**ROAD, party=TWO, halt_when="never", events=faint) == 2.5
     stranded = solved(**ROAD, party=TWO, events=faint)
     assert stranded.summary()["days"] == 25
-    assert any("100.0% of parties are still on the way" in note for note in stranded.notes)
+    assert any("with some still on the way" in note for note in stranded.notes)
 
 
 def test_a_duration_beside_a_distance_is_when_the_party_gives_up():

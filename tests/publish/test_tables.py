@@ -1,4 +1,5 @@
 import csv
+import html
 import io
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from publish.pictures import AWKWARD
 
-from survsim.publish.tables import percent, to_csv, to_html, to_markdown
+from survsim.publish.tables import markdown_text, percent, to_csv, to_html, to_markdown
 
 NAMES = [*AWKWARD, "_a_", "**b**", "`c`", "[d](e)", "![f](g)", "~~h~~", "&amp;", "i\\|j", "k\\", "<!-- l", "all_alive"]
 
@@ -65,3 +66,8 @@ def test_tables_and_files_load_no_heavy_library():
     code = "import sys, survsim.publish.tables, survsim.publish.files; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"pandas", "numpy", "matplotlib", "pydantic"} & set(loaded)
+
+
+@pytest.mark.parametrize("name", ["1. Dry", "2) Wet", "# wet", "- dry", "+ mule", "---", "> far", "1.5 days", "-3"])
+def test_a_name_that_opens_a_line_stays_text_in_markdown(name):
+    assert MarkdownIt().render(markdown_text(name)) == f"<p>{html.escape(name)}</p>\n"

@@ -86,7 +86,7 @@ def _plan(source: str | Rule | type[Rule], changes: Mapping[str, Any]) -> tuple[
         )
     if any(not any(one.ending for side in file.program.standings.values() for one in side) for file in plan.files):
         raise InputError(f'"{label}" has no ending. Give it one, as in ends = {{ dead = "exhaustion >= 6" }}.')
-    return plan, label
+    return plan, ruleset.shown_name
 
 
 def _party(rules: Any) -> dict[str, str]:

@@ -1,18 +1,18 @@
-"""The words for one roll, one change, one day's weather or one ration."""
+"""The words for one change, one day's weather or one ration."""
 
-import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
 from survsim.engine.core.codes import Portion
-from survsim.notation.names import listed
+from survsim.notation.names import listed, spaced
 from survsim.notation.own_units import own_of
 from survsim.notation.quantities import show_volume
 from survsim.notation.text import show_amount
 from survsim.notation.time import DAY, HOUR, MINUTE
-from survsim.rule.dice import Amount, Change, Rolled
+from survsim.rule.dice import Amount, Change
 from survsim.rule.setup import Stock
 from survsim.rule.views import SCORES
 from survsim.rule.written.names import STORES
@@ -47,45 +47,16 @@ def amount(store: str, value: Amount) -> str:
 
 def alike(store: str, values: Sequence[Amount]) -> list[str]:
     """Quantities that are to be compared, in one unit."""
-    if store == "water" and any(value % 8 for value in values):
+    if store == "water" and not own_of(STORES[store]) and any(value % 8 for value in values):
         return [show_amount(round(Fraction(value), 2), "pint") for value in values]
     return [amount(store, value) for value in values]
 
 
 def of_store(store: str, value: Amount) -> str:
     if not value:
-        return f"no {store}"
+        return f"no {spaced(store)}"
     unit = {"water": "of", "food": "of", "supplies": "use of" if value == 1 else "uses of"}.get(store)
-    return f"{amount(store, value)} {unit} {store}" if unit else f"{store} ({amount(store, value)})"
-
-
-def roll(rolled: Rolled, chance: random.Random) -> str:
-    label = f"{_track(rolled.label)}: " if rolled.label else ""
-    if rolled.result is None:
-        return rolled.label
-    if rolled.target is not None:
-        total = shown_total(rolled, chance)
-        added = f" {'+' if rolled.plus > 0 else '-'} {abs(rolled.plus)} = {total + rolled.plus}" if rolled.plus else ""
-        verdict = "passes" if rolled.result else "fails"
-        regardless = "" if rolled.passes(total) == rolled.result else " all the same"
-        target = f"{rolled.target}{' or under' * rolled.under}"
-        return f"{label}{total}{added} against {target} ({rolled.dice}), {verdict}{regardless}"
-    if rolled.dice is not None:
-        return f"{label}{rolled.result} ({rolled.dice})"
-    if isinstance(rolled.result, bool):
-        return f"{label or 'By chance: '}{'yes' if rolled.result else 'no'}"
-    return f"{label}{rolled.result}"
-
-
-def shown_total(check: Rolled, chance: random.Random) -> int:
-    """What the dice showed. The tables keep only pass or fail, so it is drawn from the totals that give that result."""
-    assert check.dice is not None and check.target is not None
-    odds = check.dice.odds()
-    fitting = {total: share for total, share in odds.items() if share > 0 and check.passes(total) == check.result}
-    if fitting:
-        return chance.choices(list(fitting), list(fitting.values()))[0]
-    # Some dice fail on their lowest total, or pass on their highest, whatever the target.
-    return max(odds) if check.result else min(odds)
+    return f"{amount(store, value)} {unit} {store}" if unit else f"{spaced(store)} ({amount(store, value)})"
 
 
 def changes(made: Sequence[Change], tracks: Mapping[str, int], stores: Iterable[str]) -> list[str]:
@@ -103,7 +74,7 @@ def changes(made: Sequence[Change], tracks: Mapping[str, int], stores: Iterable[
         elif how == "provide":
             words.append(f"There is {name} for everyone")
         elif name in SHARED_TRACKS and value:
-            words.append(f"{_track(name)} is now {value}")
+            words.append(f"{track(name)} is now {value}")
     for name, value in added.items():
         if value and name in stores:
             vast = abs(value) >= 100_000
@@ -111,21 +82,23 @@ def changes(made: Sequence[Change], tracks: Mapping[str, int], stores: Iterable[
                 f"{f'all the {name}' if vast else of_store(name, abs(value))} {'gained' if value > 0 else 'gone'}"
             )
         elif value:
-            alike[f"{int(value):+}{f' (now {tracks[name]})' if name in tracks else ''}"].append(_track(name))
+            alike[f"{int(value):+}{f' (now {tracks[name]})' if name in tracks else ''}"].append(track(name))
     return words + [f"{listed(names)} {change}" for change, names in alike.items()]
 
 
-def _track(name: str) -> str:
-    return name.upper() if name in ("hp", *SCORES) else name.replace("_", " ")
+def track(name: str) -> str:
+    return name.upper() if name in ("hp", *SCORES) else spaced(name)
 
 
-def setting(name: str, value: Any) -> str:
+def setting(name: str, value: Any, in_celsius: bool = False) -> str:
     """One condition of the day, or one field of an event."""
-    words = name.replace("_", " ")
+    words = spaced(name)
     if name == "weather":
         return value or "ordinary weather"
     if name == "temperature":
-        return f"{float(value):.4g} F"
+        return f"{float(value - 32) / 1.8:.0f} C" if in_celsius else f"{float(value):.4g} F"
+    if name == "rest":
+        return "the party rests" if value else "on the move again"
     if name == "activity":
         return "inactive" if value == "inactive" else f"{value} activity"
     if name.startswith("forage_"):
@@ -150,7 +123,7 @@ def ration(store: str, portions: Sequence[Portion]) -> str:
 
 def held(store: str, value: Amount, stock: Stock | None) -> str:
     if value and stock and (usage := stock.usage) and usage.dice:
-        return f"{store} ({usage.shown(round(value * usage.unit))})"
+        return f"{spaced(store)} ({re.sub(r'^d', 'Ud', usage.shown(round(value * usage.unit)))})"
     return of_store(store, value)
 
 

@@ -7,15 +7,17 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from survsim.analysis.story import phrases
+from survsim.analysis.story.acts import Acts, joined, last_named
 from survsim.engine.record.diary import Act, Arrival, Befell, Decided, Diary, Entry, Issue, Pace, Route
-from survsim.notation.names import listed
-from survsim.notation.own_units import own_of, using
+from survsim.notation.names import listed, spaced
+from survsim.notation.own_units import OwnUnits, own_of, using
 from survsim.notation.time import DAY
-from survsim.rule.dice import Change, Rolled
+from survsim.rule.dice import Rolled
 from survsim.rule.fields import Fields
 from survsim.rule.stages import FINE, Rung, Stage
+from survsim.rule.written.ruleset import WrittenRule
+from survsim.rule.written.script import names_used
 from survsim.scenario.journey import RATIONED, Journey, Leg
-from survsim.scenario.provisions import RATION_WORDS
 from survsim.scenario.tables import Conditions
 
 
@@ -31,10 +33,7 @@ class Line(NamedTuple):
 
 
 def is_ever_cut(journey: Journey, store: str) -> bool:
-    """Whether any day's ration is set to other than full."""
-    schedules = [leg.rations[store] for leg in journey.legs]
-    schedules += [schedule for tactic in journey.tactics for name, schedule in tactic.rations if name == store]
-    return any(ration != RATION_WORDS["full"] for schedule in schedules for ration in schedule.rations)
+    return journey.is_ever_cut(store)
 
 
 def names(journey: Journey) -> list[str]:
@@ -47,22 +46,25 @@ def names(journey: Journey) -> list[str]:
 
 
 class Telling:
-    def __init__(self, diary: Diary) -> None:
+    def __init__(self, diary: Diary, in_celsius: bool = False) -> None:
         self.diary, self.journey = diary, diary.setting.journey
         self.names = names(self.journey)
-        self._chance = random.Random(f"{diary.seed} {diary.party}")
+        self._acts = Acts(self.journey, random.Random(f"{diary.seed} {diary.party}"))
+        self._in_celsius = in_celsius
+        self._occasion = (0, "")  # the row of a table that the party last met, and when
+        self.idle_days: set[int] = set()  # on which a roll came to nothing, and is left out
         self._leg = -1
         self._scene: dict[str, Any] = {}
         self._stages: dict[tuple[int | None, str], Stage] = {}
-        self._deaths: dict[int, tuple[int, str]] = {}
+        self._deaths: dict[int, tuple[Entry, str]] = {}
         self._rations: dict[int, list[str]] = {}  # by day
-        self._left: dict[str, Fraction] = {}
+        self._left = {name: stock.carried for name, stock in self.journey.stores.items() if stock.carried is not None}
         self._arrived: Entry | None = None
         self._speed: str | None = None
 
     def lines(self) -> list[Line]:
-        with using(self.journey.units):
-            told = [line for entry in _settled(self.diary.entries) for line in self._tell(entry)]
+        with using(units_for(self.journey)):
+            told = [line for entry in joined(list(_settled(self.diary.entries))) for line in self._tell(entry)]
             return [self._opening(), *self._collapsed(told), self._closing()]
 
     def _tell(self, entry: Entry) -> list[Line]:
@@ -80,13 +82,16 @@ class Telling:
                 given = self._rations[entry.day] = [
                     phrases.ration(store, list(portions[store].values()))
                     for store in reversed(RATIONED)
-                    if store in portions and self._worth_telling(store)
+                    if store in portions and self.journey.may_lack(store)
                 ]
-                stale, self._left = not given and left == self._left, left
+                stale, self._left = left == self._left, left
                 ration = f"Ration: {', '.join(given)}" if given else ""
-                return [] if stale else line("ration", ration, phrases.left(left, self.journey.stores))
+                return line("ration", ration, "" if stale else phrases.left(left, self.journey.stores))
+            case Act() as act if self._acts.comes_to_nothing(act):
+                self.idle_days.add(entry.day)
+                return []
             case Act() as act:
-                kind, parts = self._act(act, entry.day)
+                kind, parts = self._act(act, entry)
                 return line(kind, *parts, who="" if act.member is None else self.names[act.member])
             case Decided("", _):
                 return line("tactic", "The party turns back")
@@ -96,10 +101,6 @@ class Telling:
             case Arrival(is_home):
                 self._arrived = entry
                 return line("arrival", "The party gets home" if is_home else "The party arrives")
-
-    def _worth_telling(self, store: str) -> bool:
-        """Whether the scenario ever limits or cuts it."""
-        return self.journey.stores[store].carried is not None or is_ever_cut(self.journey, store)
 
     def _new_leg(self, leg: int) -> str:
         legs, before, self._leg = self.journey.legs, self._leg, leg
@@ -112,10 +113,13 @@ class Telling:
         """What has changed. On the first day, what differs from an ordinary one."""
         scene = {name: value for name, value in scene.items() if name != "covers_distance" and name[0] != "_"}
         before = self._scene or _ordinary_day(self.journey)
+        changed = {name: value for name, value in scene.items() if value != before.get(name, False)}
         self._scene = scene
-        return ", ".join(
-            phrases.setting(name, value) for name, value in scene.items() if value != before.get(name, False)
-        )
+        if "rest" in changed and changed.get("activity") == ("inactive" if changed["rest"] else "moderate"):
+            del changed["activity"]
+        if not _heeds_temperature(self.journey):
+            changed.pop("temperature", None)
+        return ", ".join(phrases.setting(name, value, self._in_celsius) for name, value in changed.items())
 
     def _event(self, befell: Befell) -> str:
         occasion = befell.occasion
@@ -131,23 +135,29 @@ class Telling:
         whom = "" if everyone else f" for {listed(self.names[member] for member in befell.members)}"
         return f"{occasion.kind}{whom}{f' ({details})' if details else ''}"
 
-    def _act(self, act: Act, day: int) -> tuple[str, list[str]]:
+    def _act(self, act: Act, entry: Entry) -> tuple[str, list[str]]:
         rolled = [one for one in act.log if isinstance(one, Rolled)]
-        parts = [phrases.roll(one, self._chance) for one in rolled]
-        made = [one for one in act.log if isinstance(one, Change)]
-        parts += phrases.changes(made, dict(act.tracks), {*self.journey.stores, *RATIONED})
+        time, occasion = self._occasion
+        parts = self._acts.parts(act, occasion if time == entry.time else "")
+        if act.member is None:
+            self._occasion = entry.time, last_named(act)
         for seconds in act.delays if self.journey.by_distance else ():
             parts += [f"The party {'loses' if seconds > 0 else 'gains'} {phrases.span(abs(seconds))}"] * bool(seconds)
         if not parts and not act.stages:
-            parts += [f"{name} +{float(number):.6g}" for name, number in act.counts if number > 0]
+            parts += [f"{spaced(name)} +{float(number):.6g}" for name, number in act.counts if number > 0]
         kind = "roll" if any(one.result is not None for one in rolled) else "change"
         for rule, before, stage in act.stages:
             kind = "death" if stage.rung == Rung.DEAD else "stage"
-            parts.append(_became(before, stage))
+            parts.append(_became(before, stage, self.journey.shown_name(stage.name)))
             self._stages[act.member, rule] = stage
             if stage.rung == Rung.DEAD and act.member is not None:
-                self._deaths[act.member] = (day, stage.name)
+                self._deaths[act.member] = (entry, self.journey.shown_name(stage.name))
         return kind, parts
+
+    def _when(self, entry: Entry) -> str:
+        """A journey that is counted in turns is not told in days."""
+        unit = self.journey.time_unit
+        return f"{unit.name} {-(-entry.time // unit.size)}" if unit and unit.size < DAY else f"day {entry.day}"
 
     def _pace(self, share: Fraction) -> str:
         paces = {0: "halts", Fraction(1, 2): "slows to half pace", 2: "goes at double pace"}
@@ -173,22 +183,24 @@ class Telling:
                 kept += within
                 continue
             weather = [line.text for line in within if line.kind == "weather"]
-            parts = ["Nothing to roll"]
+            parts = ["Nothing to roll" if self.idle_days.isdisjoint(days) else "Nothing happens"]
             parts += [f"The weather shifts, lastly to {weather[-1]}"] if weather else []
-            parts += [line.text for line in within if line.kind == "ration"][-1:]
+            rations = [line.text for line in within if line.kind == "ration"]
+            parts += ([text for text in rations if text.endswith(" left.")] or rations)[-1:]
             kept.append(Line((days[0] - 1) * DAY, "", phrases.sentences(parts), "quiet", days[0], len(days)))
         return kept
 
     def _opening(self) -> Line:
         journey = self.journey
-        party = listed(one.name if one.size == 1 else f"{one.name} 1 to {one.size}" for one in journey.groups)
+        party = listed(f"{one.name}{_numbers(one.size)}" for one in journey.groups)
         loads = [phrases.held(name, stock.carried, stock) for name, stock in journey.stores.items() if stock.carried]
         loads += [
             f"{len(herd := list(animals))} {kind}{'s' * (len(herd) > 1)}"
             for kind, animals in groupby(animal.kind for animal in journey.animals)
         ]
         text = f"{party} set{'s' * (journey.size == 1)} out{f' with {listed(loads)}' if loads else ''}."
-        return Line(0, "", f"{text} The journey is {_length(journey.legs)}.", "start", 1)
+        limit = "up to " * (journey.can_arrive and not journey.by_distance)
+        return Line(0, "", f"{text} The journey is {limit}{_length(journey.legs)}.", "start", 1)
 
     def _closing(self) -> Line:
         size, last = len(self.names), self.diary.entries[-1]
@@ -196,21 +208,39 @@ class Telling:
         time = last.time if self._arrived or not living else self.journey.end
         day = last.day if self._arrived or not living else -(-time // DAY)
         if not living:
-            return Line(time, "", f"No one is left. The last dies on day {day}.", "end", day)
+            return Line(time, "", f"No one is left. The last dies on {self._when(last)}.", "end", day)
         count = f"{len(living)} of {size} live" if self._deaths else "everyone lives"
         fate = "still on the way" if self.journey.can_arrive and not self._arrived else ""
         parts = [", ".join(filter(None, [f"After {phrases.span(time)}", fate, count]))]
         ailing = [
             f"{self.names[member]} ({', '.join(stages)})"
             for member in living
-            if (stages := [one.name for (who, _), one in self._stages.items() if who == member and one.rung])
+            if (stages := [spaced(one.name) for (who, _), one in self._stages.items() if who == member and one.rung])
         ]
-        lost = [f"{self.names[member]} ({cause}, day {when})" for member, (when, cause) in self._deaths.items()]
+        lost = [f"{self.names[member]} ({cause}, {self._when(when)})" for member, (when, cause) in self._deaths.items()]
         parts += [f"Lost: {listed(lost)}"] if lost else []
         parts += [f"Still ailing: {listed(ailing)}"] if ailing else []
         return Line(
             time, "", phrases.sentences([*parts, phrases.left(self.diary.left, self.journey.stores)]), "end", day
         )
+
+
+def units_for(journey: Journey) -> OwnUnits:
+    """Gallons and pounds go without saying."""
+    return (*journey.units, *(unit for unit in journey.typed_units if unit.name in ("liter", "kilogram")))
+
+
+def _numbers(size: int) -> str:
+    return "" if size == 1 else " 1 and 2" if size == 2 else f" 1 to {size}"
+
+
+def _heeds_temperature(journey: Journey) -> bool:
+    """A rule in Python need not say that it does."""
+    rules = (rule for rule, _ in journey.parts)
+    by_tactics = "temperature" in (var.name for var in names_used(journey.tactics))
+    return by_tactics or any(
+        not isinstance(it, WrittenRule) or "temperature" in (it.wiring().reads or ()) for it in rules
+    )
 
 
 def _length(legs: Sequence[Leg]) -> str:
@@ -220,11 +250,14 @@ def _length(legs: Sequence[Leg]) -> str:
 
 
 def _settled(entries: Sequence[Entry]) -> Iterator[Entry]:
-    """Of the conditions that one moment goes through on one leg, only the last are told."""
+    """Of the conditions that one moment goes through on one leg, only the last are told, after their cause."""
     for _, moment in groupby(entries, lambda entry: (entry.time, entry.day)):
         at_once = list(moment)
         last = {entry.what.leg: entry for entry in at_once if isinstance(entry.what, Route)}
-        yield from (last[entry.what.leg] if isinstance(entry.what, Route) else entry for entry in at_once)
+        told = [last[entry.what.leg] if isinstance(entry.what, Route) else entry for entry in at_once]
+        tactics = [entry for entry in told if isinstance(entry.what, Decided) and entry.what.name]
+        first = next((at for at, entry in enumerate(told) if isinstance(entry.what, Route) or entry in tactics), 0)
+        yield from (*told[:first], *tactics, *(entry for entry in told[first:] if entry not in tactics))
 
 
 def _ordinary_day(journey: Journey) -> dict[str, Any]:
@@ -234,10 +267,10 @@ def _ordinary_day(journey: Journey) -> dict[str, Any]:
     return usual | {"temperature": None, "supplies_ration": "full", "weather": ""}
 
 
-def _became(before: Stage, after: Stage) -> str:
+def _became(before: Stage, after: Stage, name: str) -> str:
     if after.rung == Rung.DEAD:
-        return "Dies" if after.name == "dead" else f"Dies ({after.name})"
+        return "Dies" if after.name == "dead" else f"Dies ({name})"
     if after == FINE:
-        return f"No longer {before.name}"
+        return f"No longer {spaced(before.name)}"
     down = ", and cannot act" if after.rung == Rung.DOWN != before.rung else ""
-    return f"Now {after.name}{down}"
+    return f"Now {spaced(after.name)}{down}"

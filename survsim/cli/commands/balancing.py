@@ -11,6 +11,7 @@ from survsim.cli.flags import Drawing, File, Format, Of, Playing, Rules, Running
 from survsim.cli.inputs import overruled, scenario_from, subject_from, varied
 from survsim.cli.page import Answer
 from survsim.errors import InputError
+from survsim.notation.names import capital, spaced
 from survsim.publish.tables import percent, show
 
 SWEEP_CHARTS, TUNING_CHARTS, SENSITIVITY_CHARTS = ("lines", "heat"), ("lines",), ("bars",)
@@ -55,12 +56,12 @@ def sweep(
     drawing.save(frame)
 
     def shown(row: Row) -> Row:
-        cells = {key: row[key] for key in facts["keys"]}
+        cells = {capital(facts["labels"][key]): row[key] for key in facts["keys"]}
         cells |= {"Alive": percent(row["alive"])} if "alive" in row else {}
         cells |= {"±": margin(row["low"], row["high"])} if facts["parties"] else {}
         for name in (name for name in (*_COLUMNS, measure.name) if name in row):
             is_share = measure.is_share if name == measure.name else name in facts["shares"]
-            cells[_COLUMNS.get(name, name)] = percent(row[name]) if is_share else row[name]
+            cells[_COLUMNS.get(name, spaced(name))] = percent(row[name]) if is_share else row[name]
         return cells
 
     how = reading.method(facts["parties"], facts["seed"], " a row")
@@ -146,7 +147,7 @@ def sensitivity(
     heading = "Points" if measure.is_share else "Change"
 
     def steps(row: Row) -> Iterator[Row]:
-        known: Row = {"Key": row["knob"], "From": row["value"]}
+        known: Row = {"What": capital(facts["labels"][row["knob"]]), "Key": row["knob"], "From": row["value"]}
         for side in (side for side in ("lower", "higher") if row[side] is not None):
             yield {**known, "To": row[side], heading: change(row[f"{side}_effect"], measure.is_share)}
             known = {}
@@ -160,7 +161,7 @@ def sensitivity(
             [f"As it stands, {stands}. {'Points are' if measure.is_share else 'Below is'} the change in that{within}."]
         )
         yield Table([step for row in rows if row["effect"] for step in steps(row)])
-        idle = [row["knob"] for row in rows if not row["effect"]]
+        idle = [facts["labels"][row["knob"]] for row in rows if not row["effect"]]
         yield Words([f"No effect here: {', '.join(idle)}."] if idle else [])
 
     title = reading.title(scenario, settings, reading.method(facts["parties"], facts["seed"], " a step"))

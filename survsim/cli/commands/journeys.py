@@ -14,6 +14,7 @@ from survsim.cli.inputs import changes, scenario_from
 from survsim.cli.page import Answer
 from survsim.cli.sketch import Sketch
 from survsim.errors import InputError
+from survsim.notation.names import find
 from survsim.notation.time import DAY, Seconds
 
 if TYPE_CHECKING:
@@ -87,7 +88,9 @@ def compare(
         remarks = (_IN_BRIEF, _NEXT_STEPS) if format == "table" and drawing.chart is None else (_IN_BRIEF,)
     Answer(
         title,
-        page=lambda: compared(comparison, _sketch(comparison.results), at),
+        page=lambda: compared(
+            comparison, _sketch({comparison.labels[name]: one for name, one in comparison.results.items()}), at
+        ),
         data=lambda: comparison.to_dict(at) | ({"results": _each_at(comparison, at)} if at else {}),
         rows=lambda: rows_at(comparison, at) if at else comparison.rows(),
         notes=remarks,
@@ -101,6 +104,7 @@ def _each_at(comparison: "Comparison", at: list[str]) -> dict[str, Any]:
 def run(
     *,
     file: File,
+    of: Of = None,
     rules: Rules = None,
     settings: Set = None,
     at: At = None,
@@ -119,18 +123,21 @@ def run(
       survsim run crossing --set party.count=1 --exact --format json
       survsim run journey --chart stages.png --kind stages
     """
+    from survsim.analysis.measures import measure_of
     from survsim.api.run import as_bench, results_of
 
     drawing.check(RESULT_CHARTS, file)
     scenario = scenario_from(file, rules, settings)
     times = _check_times(scenario, at)
+    if of:
+        measure_of(of, [scenario.journey])  # a slip costs no waiting
     with running.arguments("simulate") as arguments:
         (result,) = results_of(as_bench(**arguments).evaluate([scenario]))
-    drawing.save(result)
+    drawing.save(result, **({"of": of} if of and find(drawing.kind or "survival", ["survival"]) else {}))
     variants = ["Its variants are not run here. `survsim compare` sets them beside it."]
     Answer(
         reading.title(scenario, settings, reading.method(result.parties, result.seed)),
-        page=lambda: ran(result, _sketch({scenario.name: result}), times),
+        page=lambda: ran(result, _sketch({scenario.name: result}), times, of),
         data=lambda: result.to_dict(at),
         rows=lambda: result.survival_rows(at),
         notes=[*result.notes, *(variants if scenario.data.get("variants") else [])],

@@ -39,6 +39,7 @@ def lasts(
         str | None,
         text("--chance", shape="SHARE", help="Give the length that it lasts this often. With --need, 90% if left out."),
     ] = None,
+    of: Annotated[str | None, text("--of", shape="NAME", help="Chart a counter or an ending of the rule.")] = None,
     drawing: Drawing,
     format: Format = "table",
 ) -> None:
@@ -59,6 +60,8 @@ def lasts(
     from survsim.api.lasts import Lastings, dice_that_last, lasts
 
     drawing.check(LASTING_CHARTS, *things or ())
+    if of and drawing.chart is None:
+        raise InputError("--of picks what the chart shows. Add one, as in --chart out.svg")
     lengths = list(dict.fromkeys([*([] if need is None else [need]), *(at or [])]))
     is_reverse = need is not None and (not things or remove_on is not None)
     if need is not None and is_reverse:
@@ -78,7 +81,7 @@ def lasts(
     found: Sequence[Lasting] = asked if isinstance(asked, Lastings) else [asked]
     chances = [{length: one.chance_of_lasting(length) for length in lengths} for one in found]
     sure = [{"lasts_with_chance": one.lasts_with(chance)} if chance and not is_reverse else {} for one in found]
-    drawing.save(asked)
+    drawing.save(asked, of=of)
 
     def data() -> object:
         figures = zip(found, chances, sure, strict=True)

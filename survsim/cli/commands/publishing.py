@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from survsim.answers import reading
-from survsim.answers.blocks import Table, Title
+from survsim.answers.blocks import Block, Table, Title, Words
 from survsim.cli import streams
 from survsim.cli.flags import At, File, Format, Rules, Running, Set, Style, Vary, text
 from survsim.cli.inputs import as_asked, check_target, scenario_from, varied
@@ -47,7 +47,8 @@ def table(
         made.save(output)
     shares = [{made.heading: name} | row for name, row in made.shares.items()]
     title = Title(made.title, [*reading.changed(settings), made.caption])
-    Answer(title, lambda: [Table(made.rows)], lambda: shares, lambda: shares, made.notes).print(format)
+    page: list[Block] = [Table(made.rows), Words([made.explanation] if made.explanation else [])]
+    Answer(title, lambda: page, lambda: shares, lambda: shares, made.notes).print(format)
 
 
 def report(

@@ -12,7 +12,7 @@ from survsim.notation.time import YEAR
 from survsim.rule.dice import Change, Rolled
 from survsim.rule.written.links import TRACK_HOMES
 from survsim.rule.written.names import BODY
-from survsim.rule.written.nodes import Var, named
+from survsim.rule.written.nodes import Var, is_rolled, named
 from survsim.rule.written.script import Action
 from survsim.scenario.tables import MAX_AMOUNT
 
@@ -34,6 +34,9 @@ class Actions:
             self.own.store(slot, self.code.choose(on, after, self.code.load(slot)), True, name)
         elif action.verb in ("add", "set"):
             amount = self.amounts.whole(action.amount, "toward 0", on, name)
+            if is_rolled(action.amount) and not action.words:
+                how = "rolled by" if action.verb == "add" else "rolled to"
+                self._tell("log", lambda number: Change(how, name, number), on, amount)
             self.change(action.target, amount, on, action.verb == "add", self.program.may_lower(action))
         elif action.verb == "count":
             self.code.result(Count(name), on)

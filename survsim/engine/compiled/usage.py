@@ -8,6 +8,7 @@ from survsim.engine.compiled.reading import Reading
 from survsim.engine.core.arrays import Array
 from survsim.engine.core.lookup import Lookup
 from survsim.engine.core.odds import Odds
+from survsim.notation.names import spaced
 from survsim.notation.usage_store import UsageStore
 from survsim.rule.dice import Rolled
 
@@ -23,16 +24,14 @@ def after(reads: Reading, usage: UsageStore, held: Value, way: int, on: Value, n
         found = code.thrown("roll", usage.most, known[usage, way], on, held)
 
     def words(before: int, now: int) -> Rolled:
-        went = "holds at" if now == before else "is down to" if now < before else "is up to"
-        return Rolled(f"{name.replace('_', ' ')}: {f'{went} {usage.shown(now)}' if now else 'none left'}", None)
+        store, is_idle = spaced(name), now == before and not way
+        went = "still" if now == before else "down to" if now < before else "up to"
+        left = f"{went} {usage.shown(now)}" if now else "none left" if before else "none left to lose"
+        return Rolled(f"{store}{'' if way else ' roll'}: {left}", None, is_usage=True, is_idle=is_idle)
 
     if reads.program.setting.logged:
-        code.result(
-            Line("log", words, is_roll=not way),
-            code.both(on, code.either(*map(code.nonzero, (held, found)))),
-            held,
-            found,
-        )
+        told = on if way else code.both(on, code.nonzero(held))
+        code.result(Line("log", words, is_roll=not way), told, held, found)
     return found
 
 

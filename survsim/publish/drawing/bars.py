@@ -16,6 +16,8 @@ def draw_bars(frame: Frame, plot: Bars) -> None:
     named_rows(frame, [name for name, _ in rows], least=14.0 * most + 12)
     thickness = min(0.8 / most, (17.0 if most == 1 else 13.0) * len(rows) / frame.plot_height)
     for number, (_, bars) in enumerate(rows):
+        if number and most > 1:
+            ax.axhline(number - 0.5, color=frame.style.grid, linewidth=0.8)
         for place, bar in enumerate(bars):
             y = number + (place - (len(bars) - 1) / 2) * thickness
             ax.barh(y, bar.length, thickness * 0.9, color=frame.style.colour(bar.colour), linewidth=0)

@@ -1,5 +1,6 @@
 """A rule's state diagram: its stages in a row, or in a column where a row would not fit, joined by arcs."""
 
+import re
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -34,7 +35,10 @@ def _in_order(edges: Sequence[Edge]) -> list[Stage]:
     met = list(dict.fromkeys(stage for edge in edges for stage in edge))
     from_health = _distances(edges, [FINE])
     to_death = _distances([(b, a) for a, b in edges], [stage for stage in met if stage.rung == Rung.DEAD])
-    return sorted(met, key=lambda one: (one != FINE, one.rung, from_health.get(one, 0) - to_death.get(one, len(met))))
+    order = sorted(met, key=lambda one: (one != FINE, one.rung, from_health.get(one, 0) - to_death.get(one, len(met))))
+    levels = {one: int(found[1]) for one in order if (found := re.fullmatch(r"\D+ (\d{1,6})", one.name))}
+    rising = iter(sorted(levels, key=lambda one: (one.rung, levels[one])))  # "Exhaustion 2" before "Exhaustion 3"
+    return [next(rising) if one in levels else one for one in order]
 
 
 def _distances(edges: Sequence[Edge], starts: Sequence[Stage]) -> dict[Stage, int]:

@@ -1,5 +1,7 @@
 """Measuring and wrapping the text of a chart. Lengths are in points."""
 
+import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -51,8 +53,14 @@ def wrap(text: str, room: float, size: float = TEXT, bold: bool = False) -> str:
             lines.append(word)
         else:
             lines.append("")
-            for char in word:
-                if lines[-1] and width(lines[-1] + char, size, bold) > room:
+            for piece in _pieces(word, room, size, bold):
+                if lines[-1] and width(lines[-1] + piece, size, bold) > room:
                     lines.append("")
-                lines[-1] += char
+                lines[-1] += piece
     return "\n".join(lines)
+
+
+def _pieces(word: str, room: float, size: float, bold: bool) -> Iterator[str]:
+    """A word is split after a hyphen if that will do, and otherwise anywhere."""
+    for part in re.split("(?<=-)", word):
+        yield from [part] if width(part, size, bold) <= room else part

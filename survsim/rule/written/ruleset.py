@@ -73,6 +73,10 @@ class WrittenRule(Rule):
     def label(self) -> str:
         return self.title
 
+    @property
+    def shown_name(self) -> str:
+        return self.book.file.name or super().shown_name
+
     def vocabulary(self) -> Vocabulary:
         return self.book.vocabulary
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from survsim.notation.names import find
 from survsim.rule.base import Rule, Vocabulary
+from survsim.rule.readings import Reading
 from survsim.rule.setup import Setup
 from survsim.rule.views import Day, Who
 from survsim.rules.afflictions import recipe, words
@@ -24,15 +25,24 @@ class Afflictions(Knobs):
     reads = ("water", "food", "temperature", "rest")
     changes = ("alcohol", "antibiotics")
     readings: ClassVar[tuple[str, ...]] = (
-        "An hlb is 2 quarts of water or 1 lb of food, and over-eating is 2 hlb.",
+        "A handpound (hlb) is 2 quarts of water or 1 lb of food, and over-eating is 2 hlb.",
         "Thirst and hunger reach stage 1 at the end of the first short day; the others, at once.",
         "Stage 3 is down. Stage 4 kills one interval later, and only expert care lifts it.",
         "Thirst, hunger, cold and stress advance only while their cause lasts.",
         "A clock pauses during treatment, and restarts when a stage is lifted.",
-        "Mild weather stops hypothermia, and only warmth treats it. A change of tier carries over the share done.",
-        "A character has one infection at a time, at the worse tier, and a treatment heals it outright.",
+        Reading(
+            "Mild weather stops hypothermia, and only warmth treats it. A change of tier carries over the share done.",
+            "afflictions hypothermia",
+        ),
+        Reading(
+            "A character has one infection at a time, at the worse tier, and a treatment heals it outright.",
+            "afflictions infection",
+        ),
         "Doses are taken as soon as they are needed, the worst off first.",
-        "Rads add up while the sickness lasts. Cancer goes by the peak stage, and is counted apart from the curve.",
+        Reading(
+            "Rads add up while the sickness lasts. Cancer goes by the peak stage, and is counted apart from the curve.",
+            "afflictions radiation",
+        ),
     )
 
     def water_need(self, who: Who, day: Day) -> Fraction:

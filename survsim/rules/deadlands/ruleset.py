@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import ClassVar
 
 from survsim.rule.base import Rule
+from survsim.rule.readings import Reading
 from survsim.rule.setup import Setup
 from survsim.rule.views import Day, Who
 from survsim.rules.deadlands.finding import Forage, Powers, Succored
@@ -22,13 +23,24 @@ class Deadlands(Knobs):
     )
     readings: ClassVar[tuple[str, ...]] = (
         "The need is a gallon a day from 90 F or in heavy activity, and otherwise 2 quarts.",
-        "The first short day has no rolls, so the first Vigor roll is at hour 36. A full day restores that grace.",
-        "A ration between 1 pint and 2 quarts that is no regime's own takes the better regime, at -1.",
-        "The Incapacitated keep a -2 on the rolls that they must make, and cannot forage.",
-        "The spiral's first Spirit roll comes 12 hours in, at -3. Only a full day's water ends it.",
-        "On a full day, each 2 quarts lifts one level, at hours 8, 16 and 24.",
-        "Unless the knobs say otherwise, theft always succeeds, and murder and suicide never do.",
-        "Fate Chips are kept for the spiral, unless `spend_chips` says otherwise.",
+        Reading(
+            "The first short day has no rolls, so the first Vigor roll is at hour 36. A full day restores that grace.",
+            "short of water",
+        ),
+        Reading(
+            "A ration between 1 pint and 2 quarts that is no regime's own takes the better regime, at -1.",
+            "short of water",
+        ),
+        Reading("The Incapacitated keep a -2 on the rolls that they must make, and cannot forage.", "short of water"),
+        Reading(
+            "The spiral's first Spirit roll comes 12 hours in, at -3. Only a full day's water ends it.",
+            "short of water",
+        ),
+        Reading("On a full day, each 2 quarts lifts one level, at hours 8, 16 and 24.", "short of water"),
+        Reading(
+            "Unless the knobs say otherwise, theft always succeeds, and murder and suicide never do.", "short of water"
+        ),
+        Reading("Fate Chips are kept for the spiral, unless `spend_chips` says otherwise.", "fate_chips"),
     )
 
     def water_need(self, who: Who, day: Day) -> Fraction:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from survsim.errors import InputError
 from survsim.rule.base import Rule
 from survsim.rule.events import Resupply
+from survsim.rule.readings import Reading
 from survsim.rule.setup import Setup
 from survsim.rules.supply_dice.foraging import Forager
 from survsim.rules.supply_dice.knobs import Knobs, Repack
@@ -26,10 +27,17 @@ class SupplyDice(Knobs):
         "The unfed save on d20 + their current CON modifier against DC 15, without disadvantage.",
         "Lost scores add up, and neither they nor hunger heal during the journey.",
         "One starving character halves the party's pace.",
-        "A party that may forage does so in any week that it starts with nothing, on d20 + WIS modifier against DC 15.",
-        "Foraging and oasis weeks cover no distance, and the party eats after the gain.",
+        Reading(
+            "A party that may forage does so in any week begun with nothing, on d20 + WIS modifier against DC 15.",
+            "supply-dice foraging",
+        ),
+        Reading(
+            "Foraging and oasis weeks cover no distance, and the party eats after the gain.",
+            "supply-dice foraging",
+            "oasis",
+        ),
         "A week is played under the conditions of its last day.",
-        "Haste shows no downside, as the text defines neither encounters nor misfortune.",
+        Reading("Haste shows no downside, as the text defines neither encounters nor misfortune.", "travel = haste"),
     )
 
     def parts(self, setup: Setup) -> Sequence[Rule]:

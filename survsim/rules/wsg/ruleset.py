@@ -10,6 +10,7 @@ from survsim.notation.quantities import show_volume
 from survsim.rule.base import Rule
 from survsim.rule.events import Event, Rain, Resupply
 from survsim.rule.fields import KeyedError
+from survsim.rule.readings import Reading
 from survsim.rule.setup import Setup
 from survsim.rule.views import Day, Who
 from survsim.rules.wsg.boiling import boil_at
@@ -33,13 +34,30 @@ class Wsg(Knobs):
     )
     readings: ClassVar[tuple[str, ...]] = (
         "Table 29 has no column for 81 to 90 F, so the third is read as 71 to 90 F.",
-        "One full day's water resets the count of dry days, stops the loss of hit points and lifts one state.",
+        Reading(
+            "One full day's water resets the count of dry days, stops the loss of hit points and lifts one state.",
+            "short of water",
+        ),
         "Checks roll d20 at or under the higher of STR and CON (assumed), 2 harder each time, as in the food rule.",
-        "The parched lose hit points from 12 hours after collapse (second-hand), and die at -10 (assumed).",
-        "The rule for going without food alone is second-hand, and a short ration counts as none.",
-        "A foraging party searches once and then digs once in the desert, and searches twice elsewhere.",
-        "A find fills everyone and the store, and the store is as clean as the last water that went into it.",
-        "Tainted water impairs for its least duration. It is severe in swamps and the tropics, and mild elsewhere.",
+        Reading(
+            "The parched lose hit points from 12 hours after collapse (second-hand), and die at -10 (assumed).",
+            "short of water",
+        ),
+        Reading(
+            "The rule for going without food alone is second-hand, and a short ration counts as none.", "short of food"
+        ),
+        Reading(
+            "A foraging party searches once and then digs once in the desert, and searches twice elsewhere.",
+            "forage_water",
+        ),
+        Reading(
+            "A find fills everyone and the store, and the store is as clean as the last water that went into it.",
+            "wsg water",
+        ),
+        Reading(
+            "Tainted water impairs for its least duration. It is severe in swamps and the tropics, and mild elsewhere.",
+            "wsg taint",
+        ),
     )
 
     def water_need(self, who: Who, day: Day) -> Fraction:
