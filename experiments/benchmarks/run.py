@@ -64,7 +64,7 @@ def loops():
         loaded = scenario(name)
         loop(1)
         (ours, result), (theirs, alive) = side_by_side(
-            lambda loaded=loaded: survsim.simulate(loaded, PARTIES, rng=1).survival(), lambda loop=loop: loop(PARTIES)
+            lambda loaded=loaded: survsim.simulate(loaded, PARTIES, rng=1, workers=1).survival(), lambda loop=loop: loop(PARTIES)
         )
         our_alive = result.alive.iloc[-1]
         # Five standard errors of a difference: a false alarm in under one run in 100,000.
@@ -182,8 +182,8 @@ def against(name, call, other_name, other, repeats=3):
     row(name, f"{ours:.2f} s", other_name, f"{theirs:.2f} s", f"{ours / theirs:.2f}")
 
 
-def playing(loaded, parties, **options):
-    return lambda: survsim.simulate(loaded, parties, rng=1, **options)
+def playing(loaded, parties, workers=1):
+    return lambda: survsim.simulate(loaded, parties, rng=1, workers=workers)
 
 
 def scaling():
@@ -193,7 +193,7 @@ def scaling():
     grid = {"water.carried": "1..80 pints", "party.vigor": "d4..d12"}
     against(
         "400 points of 10,000",
-        lambda: survsim.sweep(desert, grid, parties=10_000, rng=1),
+        lambda: survsim.sweep(desert, grid, parties=10_000, rng=1, workers=1),
         "4,000,000",
         playing(desert, 4_000_000),
     )

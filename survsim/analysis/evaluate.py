@@ -13,7 +13,8 @@ from survsim.analysis.measures import ALIVE, Estimate, Measure, estimate, measur
 from survsim.engine.exact.forward import ALLOWANCE, solve_tally
 from survsim.engine.record.tally import Tally
 from survsim.engine.sampling.blocks import BLOCK, Progress, block_width
-from survsim.engine.sampling.workers import Task, share_out
+from survsim.engine.sampling.tasks import Task
+from survsim.engine.sampling.workers import share_out
 from survsim.engine.tables.cache import Tables
 from survsim.errors import TooLargeError
 from survsim.scenario.journey import Journey
@@ -93,7 +94,7 @@ class Bench:
     seed: int
     parties: int = PARTIES  # with `precision`, how many to begin with
     method: str = "auto"
-    workers: int = 1
+    workers: int | None = None  # None is every core, for a run that proves long
     cluster: Any = None
     precision: float | None = None  # the widest half-interval allowed
     progress: Progress | None = None
@@ -121,8 +122,9 @@ class Bench:
         return scenario.journey if self.of == ALIVE else replace(scenario.journey, followed=(self.of.name,))
 
     def _solve(self, scenarios: Sequence[Scenario], budget: int) -> Evaluation:
-        # Spread over the list by the golden ratio, so that a stretch of hard scenarios is met early.
+        # To fail early: the busiest first, and then spread over the list by the golden ratio.
         order = sorted(range(len(scenarios)), key=lambda index: (len(scenarios) - 1 - index) * 0.618034 % 1)
+        order.sort(key=lambda index: -_busyness(scenarios[index].journey))
         solved = {index: solve_tally(self._journey(scenarios[index]), self.tables, budget) for index in order}
         solutions = [solved[index] for index in range(len(scenarios))]
         return Evaluation(scenarios, [one.tally for one in solutions], [one.pruned for one in solutions], of=self.of)
@@ -137,7 +139,7 @@ class Bench:
                 wanted = math.ceil(wanted / width) * width
             if isinstance(self.progress, Meter):
                 self.progress.expect((wanted - done) * len(journeys))
-            task = Task(journeys, self.seed, done, wanted, paired, brief=self.brief)
+            task = Task(journeys, self.seed, done, wanted, journeys[0] if paired else None, self.brief)
             more = share_out(task, self.tables, self.workers, self.cluster, self.progress)
             for tally, added in zip(tallies, more, strict=True):
                 tally.update(added)
@@ -146,6 +148,10 @@ class Bench:
                 return evaluation
             # A margin shrinks with the root of the count. Near 0 or 1 it shrinks faster, so no round leaps too far.
             done, wanted = wanted, math.ceil(wanted * min(64, 1.01 * (margin / self.precision) ** 2))
+
+
+def _busyness(journey: Journey) -> int:
+    return journey.size * (1 + sum(len(machine.wiring().changes) for machine in journey.links().machines))
 
 
 def _widest_margin(evaluation: Evaluation, paired: bool) -> float:

@@ -166,7 +166,7 @@ def best(
     method: str = "auto",
     parties: int | None = None,
     rng: Rng = None,
-    workers: int = 1,
+    workers: int | None = None,
     cluster: Any = None,
     precision: Precision = None,
     progress: Progress | None = None,

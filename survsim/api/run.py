@@ -35,7 +35,7 @@ def simulate(
     scenario: Source,
     parties: int | None = None,
     rng: Rng = None,
-    workers: int = 1,
+    workers: int | None = None,
     *,
     cluster: Any = None,
     precision: Precision = None,
@@ -43,9 +43,9 @@ def simulate(
 ) -> Result:
     """Play the scenario for many parties: 100,000 unless `parties` or `precision` says otherwise.
 
-    One seed gives one result, for any `workers` and on any Dask `cluster` (an address or a Client). With no seed, the
-    result records a fresh one. `precision`, such as "0.1%", adds parties until every interval is within that much
-    either way. `progress(n)` is told how many more parties are done.
+    A long run uses every core. One seed gives one result, for any `workers` and on any Dask `cluster` (an address or a
+    Client). With no seed, the result records a fresh one. `precision`, such as "0.1%", adds parties until every
+    interval is within that much either way. `progress(n)` is told how many more parties are done.
     """
     bench = as_bench("simulate", parties, rng, workers, cluster, precision, progress)
     return results_of(bench.evaluate([as_scenario(scenario)]))[0]
@@ -67,7 +67,7 @@ def as_bench(
     method: str = "auto",
     parties: int | None = None,
     rng: Rng = None,
-    workers: int = 1,
+    workers: int | None = None,
     cluster: Any = None,
     precision: Precision = None,
     progress: Progress | None = None,
@@ -75,9 +75,10 @@ def as_bench(
     best: Best = False,
 ) -> Bench:
     """The arguments that the balancing calls share, checked."""
-    if isinstance(workers, bool) or not isinstance(workers, Integral) or not 1 <= workers <= MAX_WORKERS:
+    is_whole = isinstance(workers, Integral) and not isinstance(workers, bool)
+    if workers is not None and not (is_whole and 1 <= workers <= MAX_WORKERS):
         raise InputError(f"workers must be a whole number from 1 to {MAX_WORKERS}, not {workers!r}")
-    if cluster is not None and workers > 1:
+    if cluster is not None and workers not in (None, 1):
         raise InputError("give workers or a cluster, not both: a cluster uses all the workers that it has")
     if parties is None:
         parties = usual_parties if precision is None else BLOCK
@@ -85,7 +86,7 @@ def as_bench(
         seed=as_seed(rng),
         parties=as_parties(parties),
         method="simulate" if method in ("simulated", "search", "searched") else match(method, METHODS, "method"),
-        workers=int(workers),
+        workers=workers and int(workers),
         cluster=cluster,
         precision=None if precision is None else as_precision(precision),
         progress=progress,

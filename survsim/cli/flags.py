@@ -59,7 +59,7 @@ class Running:
     parties: Annotated[str | None, text(shape="N", help="How many parties to simulate, as in 100,000 or 1e6.")] = None
     precision: Annotated[str | None, text(shape="MARGIN", help="Simulate until this sure, as in 0.1%.")] = None
     seed: Seed = SEED
-    workers: Annotated[int, Option(metavar="N", help="How many processes to use.")] = 1
+    workers: Annotated[int | None, Option(metavar="N", help="How many cores to use. A long run takes all.")] = None
     cluster: Annotated[str | None, text(shape="ADDRESS", help="A Dask scheduler to run on.")] = None
 
     @contextmanager

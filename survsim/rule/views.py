@@ -19,9 +19,10 @@ def behind(name: str) -> str:
 class View:
     """Named values, read as attributes. Those that change in play are there only if the rule `reads` them."""
 
-    __slots__ = ("_hidden", "_values")
-
     def __init__(self, values: Mapping[str, Any], hidden: frozenset[str] = frozenset()) -> None:
+        vars(self).update(values)  # far quicker to read than through `__getattr__`
+        for name in hidden.union(POLLS).intersection(values):
+            del vars(self)[name]
         self._values, self._hidden = values, hidden
 
     def __getattr__(self, name: str) -> Any:
@@ -40,13 +41,9 @@ class Who(View):
     Also `con_bonus` and the like, `sheet` (the starting values) and, if read, `rung` and `down`.
     """
 
-    __slots__ = ()
-
 
 class Party(View):
     """The whole party: `size` and, if read, `living`, `alone`, `standing`, party tracks and stores as `water_left`."""
-
-    __slots__ = ()
 
     def best(self, name: str) -> int | None:
         """The highest value among those standing. List it in `reads` as "best NAME"."""
@@ -73,5 +70,3 @@ class Day(Party):
     If read: `water` and `water_need` in pints, `food` and `food_need` in pounds, as issued to this character at dawn,
     and `today`, which counts from 1.
     """
-
-    __slots__ = ()

@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 import textwrap
+import threading
 import tracemalloc
 from contextlib import contextmanager
 
@@ -11,7 +12,7 @@ import pytest
 from bench_scenarios import DESERT, coin, desert
 
 import survsim
-from survsim.engine.sampling import workers
+from survsim.engine.sampling import cluster, cores
 from survsim.engine.sampling.blocks import BLOCK
 
 LOOPBACK = {
@@ -26,7 +27,7 @@ LOOPBACK = {
 @pytest.fixture(scope="module")
 def client():
     distributed = pytest.importorskip("distributed")
-    with distributed.LocalCluster(**LOOPBACK) as cluster, distributed.Client(cluster, set_as_default=False) as client:
+    with distributed.LocalCluster(**LOOPBACK) as local, distributed.Client(local, set_as_default=False) as client:
         yield client
 
 
@@ -35,13 +36,14 @@ def answers(**where):
     return (
         survsim.simulate(desert(), rng=1, precision="0.2%", **where).to_dict(),
         survsim.compare(*pair, parties=2 * BLOCK + 5, rng=1, method="simulate", **where).to_dict(),
+        survsim.sensitivity(desert(duration="3 days"), method="simulate", parties=200, rng=1, **where).to_json(),
         survsim.sweep(desert(), {"party.vigor": "d4..d8"}, parties=500, rng=1, method="simulate", **where).to_dict(),
     )
 
 
 @pytest.fixture(scope="module")
 def alone():
-    return answers()
+    return answers(workers=1)
 
 
 @contextmanager
@@ -58,8 +60,47 @@ def script(text):
 
 
 @pytest.mark.parametrize("count", [2, 3])
-def test_any_number_of_workers_gives_one_result(count, alone):
+def test_any_number_of_workers_gives_one_result(count, alone, helped):
     assert answers(workers=count) == alone
+    assert helped
+
+
+@pytest.fixture
+def helped(monkeypatch):
+    """The tasks that other processes played."""
+    tasks, received = [], cores.Cores._received
+
+    def noted(self, future):
+        for task, tallies in received(self, future):
+            tasks.append(task)
+            yield task, tallies
+
+    monkeypatch.setattr(cores.Cores, "_received", noted)
+    return tasks
+
+
+def helped_by_default(scenario, monkeypatch):
+    """Plays as a long run does on two cores, and slowly until the helper is up."""
+    from joblib.externals import loky
+
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(loky, "cpu_count", lambda: 2)
+    monkeypatch.setattr(cores.Cores, "_is_long", lambda _: True)
+    start = cores.Cores._start
+    monkeypatch.setattr(cores.Cores, "_start", lambda self: (start(self), self._ready.result()))
+    return survsim.simulate(scenario, 4 * BLOCK, 1).to_dict()
+
+
+def test_a_long_run_takes_help_unasked(helped, monkeypatch):
+    assert helped_by_default(desert(), monkeypatch) == survsim.simulate(desert(), 4 * BLOCK, 1, 1).to_dict()
+    assert helped
+
+
+def test_work_that_cannot_be_sent_is_played_here(helped, monkeypatch):
+    lock = threading.Lock()
+    monkeypatch.setattr(cores, "work", lambda task: lock)
+    assert helped_by_default(desert(), monkeypatch) == survsim.simulate(desert(), 4 * BLOCK, 1, 1).to_dict()
+    assert not helped
 
 
 def test_dask_gives_the_same_result(client, alone):
@@ -145,23 +186,17 @@ def test_ctrl_c_stops_and_leaves_no_process_behind():
     assert not any(map(running, psutil.wait_procs(filter(running, children), timeout=5)[1]))
 
 
-def test_a_killed_worker_gives_one_message():
-    pytest.importorskip("psutil")
-    with script(f"""
-        import psutil, sys
-        from survsim.analysis.evaluate import Meter
-        from survsim.cli.main import main
+def test_a_killed_worker_changes_nothing():
+    psutil, killed = pytest.importorskip("psutil"), []
 
-        def kill_a_worker(*_):
-            for child in psutil.Process().children():
-                if "LokyProcess-1" in child.cmdline():
-                    child.kill()
+    def kill_the_workers(_):
+        for child in psutil.Process().children():
+            if child.status() != psutil.STATUS_ZOMBIE and "LokyProcess" in " ".join(child.cmdline()) and not killed:
+                killed.append(child.kill())
 
-        Meter.__call__ = kill_a_worker
-        sys.exit(main(["run", {str(DESERT)!r}, "--parties", "1e9", "--workers", "2"]))
-    """) as process:
-        out, errors = process.communicate(timeout=120)
-    assert (process.returncode, out, errors) == (2, "", f"survsim: {workers._WORKER_KILLED}\n")
+    result = survsim.simulate(desert(), 6 * BLOCK, 1, workers=2, progress=kill_the_workers)
+    assert killed
+    assert result.to_dict() == survsim.simulate(desert(), 6 * BLOCK, 1, workers=1).to_dict()
 
 
 def test_work_that_kills_every_dask_worker_gives_one_message(client, monkeypatch):
@@ -188,7 +223,7 @@ def test_work_cancelled_on_the_cluster_gives_one_message(client):
 def test_memory_does_not_grow_with_parties():
     def peak(blocks):
         tracemalloc.start()
-        survsim.compare(coin(), coin(dc=4), method="simulate", parties=blocks * BLOCK, rng=1)
+        survsim.compare(coin(), coin(dc=4), method="simulate", parties=blocks * BLOCK, rng=1, workers=1)
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return most
@@ -208,7 +243,7 @@ def test_joblib_dask_and_pandas_load_only_when_needed():
 
 def test_a_scheduler_that_does_not_answer(monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(survsim.InputError, match="cannot reach a Dask scheduler"):

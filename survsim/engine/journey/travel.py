@@ -10,6 +10,7 @@ import math
 from collections.abc import Set
 from fractions import Fraction
 from functools import partial
+from operator import is_
 from typing import Any
 
 import numpy as np
@@ -53,11 +54,19 @@ class Travel:
         self._minds_place = journey.can_turn_back or any("distance" in name for name in journey.gauges)
         self._waypoints = self._find_waypoints()
         self._has_new_leg = True
+        self._dues = uniform(NEVER)
+        self._dues_basis: tuple[Array, ...] = (self._dues,)  # these columns are replaced, never written in place
         self.state.goal = self._lengths[None, :1].copy()
         self.state.nearest = self.state.goal * self._minds_place
 
     def dues(self) -> Array:
         """When each party's leg ends or it passes a waypoint, if it keeps its speed."""
+        basis = (self.state.goal, self.state.speed, self.state.nearest, self.rules.under_way())
+        if not all(map(is_, basis, self._dues_basis)):
+            self._dues_basis, self._dues = basis, self._worked_out_dues()
+        return self._dues
+
+    def _worked_out_dues(self) -> Array:
         state, goal = self.state, self.state.goal
         if self._waypoints.size:
             stretch = (2 * state.leg + state.turned) * np.int64(self._lengths.max() + 1)

@@ -65,31 +65,30 @@ def _recorder(plan: Plan) -> Recorder:
     return Follower(plan) if plan.journey.followed else Recorder(plan)
 
 
-def paired_tallies(plans: Sequence[Plan], seed: int, parties: range, done: Progress | None = None) -> list[Tally]:
-    """A tally for each plan. Those after the first gain "gap squared" and "score gap", which set them against it."""
-    recorders = list(map(_recorder, plans))
-    widths = [block_width(plan.journey, max(one.size for one in plans)) for plan in plans]
-    gaps: list[Tally] = [Counter() for _ in plans]
-    for some in blocks(parties, max(widths)):
-        base = None
-        for plan, recorder, width, gap in zip(plans, recorders, widths, gaps, strict=True):
-            fates = [_fates(walk_block(plan, recorder, seed, block, done), recorder) for block in blocks(some, width)]
+def paired_tallies(
+    base: Plan, plans: Sequence[Plan], members: int, seed: int, parties: range, done: Progress | None = None
+) -> list[Tally]:
+    """A tally for each plan. All but the `base` gain "gap squared" and "score gap", which set them against it.
+
+    `members` is the size of the largest party that is ever set against it.
+    """
+    recorders = {plan: _recorder(plan) for plan in (base, *plans)}
+    widths = {plan: block_width(plan.journey, members) for plan in recorders}
+    gaps: dict[Plan, Tally] = {plan: Counter() for plan in recorders}
+    for some in blocks(parties, max(widths.values())):
+        for plan, recorder in recorders.items():
+            told = done if plan in plans else None
+            fates = [
+                _fates(walk_block(plan, recorder, seed, one, told), recorder) for one in blocks(some, widths[plan])
+            ]
             died, scores = map(np.hstack, zip(*fates, strict=True))
-            if base is None:
-                base = died, scores
+            if plan is base:
+                base_died, base_scores = died, scores
                 continue
-            gap.update({("gap squared", time): change for time, change in gap_squared(base[0], died).items()})
-            pairs, counts = np.unique(base[1] + 1j * scores, return_counts=True)
-            gap.update(
-                {
-                    ("score gap", pair.real, pair.imag, 0): n
-                    for pair, n in zip(pairs.tolist(), counts.tolist(), strict=True)
-                }
-            )
-    tallies = [recorder.tally() for recorder in recorders]
-    for tally, gap in zip(tallies, gaps, strict=True):
-        tally.update(gap)
-    return tallies
+            gaps[plan].update({("gap squared", time): n for time, n in gap_squared(base_died, died).items()})
+            pairs, counts = map(np.ndarray.tolist, np.unique(base_scores + 1j * scores, return_counts=True))
+            gaps[plan].update({("score gap", one.real, one.imag, 0): n for one, n in zip(pairs, counts, strict=True)})
+    return [Counter({**recorders[plan].tally(), **gaps[plan]}) for plan in plans]
 
 
 def _fates(sample: Sample, recorder: Recorder) -> tuple[Array, Array]:
@@ -117,6 +116,7 @@ def gap_squared(base: Array, other: Array) -> dict[int, int]:
     firsts = np.flatnonzero(np.diff(deaths >> 32, prepend=-1))
     before = steps.cumsum() - steps
     before -= before[firsts].repeat(np.diff(firsts, append=len(deaths)))
-    times, which = np.unique(deaths >> 1 & 0x7FFF_FFFF, return_inverse=True)
-    changes = np.bincount(which, steps * (2 * before + steps)).astype(np.int64)
-    return dict(zip(times.tolist(), changes.tolist(), strict=True))
+    timed = np.sort((deaths >> 1 & 0x7FFF_FFFF) << 32 | steps * (2 * before + steps) & 0xFFFF_FFFF)
+    firsts = np.flatnonzero(np.diff(timed >> 32, prepend=-1))
+    changes = np.add.reduceat(timed.astype(np.int32), firsts, dtype=np.int64)
+    return dict(zip((timed[firsts] >> 32).tolist(), changes.tolist(), strict=True))
