@@ -35,6 +35,10 @@ _ALSO_CALLED = {
 class SurvsimError(Exception):
     """The command line prints the message and exits with 2."""
 
+    def _render_traceback_(self) -> list[str]:
+        """A notebook shows this in place of the traceback. `%debug` still finds where it was raised."""
+        return [f"survsim: {self}"]
+
 
 class InputError(SurvsimError, ValueError):
     """Something that the user typed cannot be read, or is past a stated limit."""

@@ -2,15 +2,19 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from importlib.util import find_spec
 from typing import Any
 
+from survsim.analysis.spans import figure
 from survsim.api.controls import explorable, menu, scale
 from survsim.api.plot import chart
 from survsim.api.result import Result
 from survsim.api.run import Rng, Source, as_bench, as_scenario, results_of
-from survsim.errors import SurvsimError
+from survsim.api.tune import tried_values
+from survsim.errors import InputError, SurvsimError
 from survsim.notation.names import match
+from survsim.notation.own_units import using
 from survsim.publish import words
 from survsim.publish.pages import part
 from survsim.publish.style import style_named
@@ -19,6 +23,7 @@ from survsim.scenario.overrides import parse_value
 from survsim.scenario.scenario import Scenario, example
 
 USUAL_PARTIES = 10_000
+_MOST_STOPS = 1000
 _UNSET = "(unset)"
 
 
@@ -63,6 +68,9 @@ class Explorer:
         settled = {}
         for typed, value in values.items():
             control = self.controls[key := match(typed, tuple(self.controls), "control")]
+            if hasattr(control, "read"):
+                settled[control] = control.read(value)
+                continue
             offered = {str(option): option for option in getattr(control, "options", ())}
             settled[control] = offered[match(str(value), tuple(offered), f"{key} value")] if offered else value
         self._holding = True
@@ -99,11 +107,13 @@ class Explorer:
     def _arrange(self) -> Any:
         import ipywidgets as widgets
 
+        from survsim.api.slider import STYLE
+
         groups: dict[str, list[Any]] = {}
         for knob in self._knobs:
             owners = [name for name in self._base.rules if knob.key.startswith(f"rules.{name}.")]
             name = words.knob(knob.key.removeprefix(f"rules.{owners[0]}.") if owners else knob.key)
-            label = widgets.HTML(part("knob", name, knob.description), layout={"flex": "0 0 36%"})
+            label = widgets.HTML(part("knob", name, knob.description), layout={"flex": "0 0 30%"})
             row = widgets.HBox([label, self.controls[knob.key]], layout={"flex": "none", "align_items": "center"})
             groups.setdefault(owners[0] if owners else "Journey", []).append(row.add_class("survsim-knob"))
         pages = [
@@ -111,10 +121,11 @@ class Explorer:
         ]
         reset = widgets.Button(description="Start over")
         reset.on_click(lambda _: self.reset())
-        panel = widgets.VBox([widgets.Tab(pages, titles=list(groups)), reset], layout={"flex": "1 1 24em"})
+        panel = widgets.VBox([widgets.Tab(pages, titles=list(groups)), reset], layout={"flex": "1 1 28em"})
         view = widgets.VBox([self._problem, self._view], layout={"flex": "2 1 26em"})
         beside = widgets.Box([panel, view], layout={"flex_flow": "row wrap", "grid_gap": "0 1em"})
-        return widgets.VBox([beside, widgets.Accordion([self._file], titles=["The scenario, to take away"])])
+        file = widgets.Accordion([self._file], titles=["The scenario, to take away"])
+        return widgets.VBox([beside, file, widgets.HTML(STYLE, layout={"display": "none"})])
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         return self.widget._repr_mimebundle_(**options) | {"text/plain": repr(self)}
@@ -142,7 +153,12 @@ def _control(scenario: Scenario, knob: Knob) -> Any:
     """A tick box, a menu or a slider, or else a box to type in."""
     import ipywidgets as widgets
 
-    look = {"layout": {"flex": "1 1 0", "width": "auto", "min_width": "0"}, "tooltip": knob.description or knob.key}
+    from survsim.api.slider import Slider
+
+    look: dict[str, Any] = {
+        "layout": {"flex": "1 1 0", "width": "auto", "min_width": "0"},
+        "tooltip": knob.description or knob.key,
+    }
     if isinstance(knob.value, bool):
         return widgets.Checkbox(knob.value, indent=False, **look)
     if not isinstance(knob.value, (list, dict)):
@@ -151,11 +167,21 @@ def _control(scenario: Scenario, knob: Knob) -> Any:
                 options=[_UNSET if one is None else one for one in choices], index=choices.index(knob.value), **look
             )
         if len(values := scale(scenario, knob)) > 1:
-            return widgets.SelectionSlider(options=values, value=knob.value, continuous_update=False, **look)
+            return Slider(_as_tuned(scenario, knob, values), knob.value, **look)
     text = (
         knob.value if isinstance(knob.value, str) else "" if knob.value is None else json.dumps(knob.value, default=str)
     )
     return widgets.Text(text, continuous_update=False, **look)
+
+
+def _as_tuned(scenario: Scenario, knob: Knob, values: list[Any]) -> list[Any]:
+    """The same range in the steps that `tune` takes, so that the slider can stop at its answer."""
+    with suppress(InputError), using(scenario.journey.units):
+        fine = tried_values(scenario, knob.key, (values[0], values[-1]), None)
+        if len(values) < fine.size <= _MOST_STOPS:
+            stops = {at.number: one for one in (*fine.values(), *values) if (at := figure(one))}
+            return [stops[number] for number in sorted(stops)] if knob.value in stops.values() else values
+    return values
 
 
 def _read(control: Any) -> Any:

@@ -180,7 +180,7 @@ def tune(
         if not re.search("[0-9]", str(target or 0)):  # a slip costs no waiting
             parse_chance(target or 0)
     with at_key("between"), using(units_of(base)):
-        values = _rising(base, key, between, step)
+        values = tried_values(base, key, between, step)
     search = Search(bench, base, lambda place: {key: values.value(place)}, values.size, of)
     with at_key("target"):
         wanted = Target.read(target, search.of)
@@ -189,7 +189,7 @@ def tune(
     return Tuning(base, key, values, wanted, prefer or (*by_key, by_odds)[0], search)
 
 
-def _rising(base: Subject, key: str, between: Sequence[Any], step: Any) -> Span:
+def tried_values(base: Subject, key: str, between: Sequence[Any], step: Any) -> Span:
     """The values to try, least first."""
     ends = between.split("..") if isinstance(between, str) else between
     if not isinstance(ends, Sequence) or len(ends) != 2:

@@ -5,6 +5,7 @@ from publish.pictures import desert, perilous
 
 import survsim
 from survsim import InputError
+from survsim.api.tune import tried_values
 
 widgets = pytest.importorskip("ipywidgets")
 
@@ -42,6 +43,34 @@ def test_a_moved_slider_gives_what_a_fresh_run_of_its_toml_gives(explorer):
     assert shown(explorer.widget) != before
     explorer.reset()
     assert shown(explorer.widget) == before
+
+
+@pytest.mark.parametrize(
+    ("typed", "played", "bar"),
+    [("63", "63 pints", "63 pints"), ("500 pints", "500 pints", "160 pints"), ("3 gallons", "3 gallons", "24 pints")],
+)
+def test_a_value_typed_beside_a_slider_is_played_and_saved(explorer, typed, played, bar):
+    slider = explorer.controls["water.carried"]
+    slider.box.value = typed
+    assert (slider.box.value, slider.bar.value) == (played, bar)
+    assert f'carried = "{played}"' in explorer.toml
+    slider.bar.value = "20 pints"
+    assert slider.box.value == explorer.scenario.data["water"]["carried"] == "20 pints"
+    slider.box.value = ""
+    assert (slider.box.value, explorer.changes) == ("40 pints", {})
+
+
+def test_a_slip_beside_a_slider_says_why(explorer):
+    explorer.controls["water.carried"].box.value = "lots"
+    assert "lots" in shown(explorer.widget)
+    assert 'carried = "40 pints"' in explorer.toml
+
+
+@pytest.mark.parametrize("between", [("8 pints", "96 pints"), ("2 gallons", "12 gallons")])
+def test_a_slider_stops_at_each_value_that_tune_tries(between):
+    scenario = desert(duration="3 days").set({"water.carried": between[1]})
+    tried = tried_values(scenario, "water.carried", between, None)
+    assert set(tried.values()) <= set(survsim.explore(scenario, parties=10).controls["water.carried"].options)
 
 
 def test_a_setting_that_cannot_be_played_says_why_and_keeps_the_chart():

@@ -17,6 +17,7 @@ CELLS = [
     "result.plot()",
     "ax = result.plot('stages')",
     "survsim.explore(scenario, rng=1)",
+    "scenario.set({'water.caried': '8 pints'})",
 ]
 PATIENCE = 90  # seconds
 
@@ -73,9 +74,24 @@ def test_each_chart_shows_once_and_a_moved_slider_changes_the_explorers(tab, add
     explorer.locator("img[alt*='at first']").wait_for()
     assert explorer.locator("img").get_attribute("src") != before
     explorer.get_by_text("The scenario, to take away").click()
-    explorer.get_by_text('carried = "44 pints"').wait_for()
+    explorer.get_by_text('carried = "41 pints"').wait_for()
+    assert knob.locator("input").input_value() == "41 pints"
+    assert not knob.locator(".widget-readout").is_visible()
+
+    for typed, key, played in ("63", "Enter", "63 pints"), ("30 gallons", "Tab", "30 gallons"):
+        knob.locator("input").fill(typed)
+        knob.locator("input").press(key)
+        explorer.get_by_text(f'carried = "{played}"').wait_for()
+        assert knob.locator("input").input_value() == played
+    with tab.expect_download() as saved:
+        explorer.get_by_text("Save as scenario.toml").click()
+    assert 'carried = "30 gallons"' in saved.value.path().read_text(encoding="utf-8")
+
+    (mistake,) = outputs.nth(5).inner_text().strip().splitlines()
+    assert mistake.startswith("survsim: ") and 'Did you mean "carried"?' in mistake
 
     assert NAME in outputs.nth(0).inner_text()
-    assert f"{NAME} vigor" in explorer.inner_text()
-    assert tab.locator(".jp-Cell-outputArea mjx-container, [data-mime-type$=stderr]").count() == 0
+    assert f"{NAME}'s vigor" in explorer.inner_text()
+    assert tab.locator(".jp-Cell-outputArea mjx-container").count() == 0
+    assert tab.locator("[data-mime-type$=stderr]").count() == 1  # the mistake
     assert tab.errors == []
