@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from survsim.api.report import report as report
     from survsim.api.result import Result as Result
     from survsim.api.run import simulate as simulate, solve as solve
+    from survsim.api.say import say as say
     from survsim.api.sensitivity import sensitivity as sensitivity
     from survsim.api.story import Story as Story, story as story
     from survsim.api.sweep import sweep as sweep
@@ -57,6 +58,7 @@ _HOMES = {
     "api.report": ["report"],
     "api.result": ["Result"],
     "api.run": ["simulate", "solve"],
+    "api.say": ["say"],
     "api.sensitivity": ["sensitivity"],
     "api.story": ["Story", "story"],
     "api.sweep": ["sweep"],

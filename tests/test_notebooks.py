@@ -1,4 +1,4 @@
-"""Each notebook runs in an empty folder, gives the right answer first, and bears out what its prose says."""
+"""Each notebook runs in an empty folder, and gives the right answer first: as it comes, and after an edit."""
 
 import json
 import re
@@ -7,90 +7,153 @@ from pathlib import Path
 import pytest
 
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+SHOWN = ("execute_result", "display_data", "stream", "error")
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
-# How each answer begins, and the claims of its prose as expressions over its own variables.
+# What each answer says, with "…" for any words, and what else holds, as expressions over the notebook's variables.
 EXPECTED = {
-    "1-supply-die": (
-        "**A d20 lasts 20 uses on average.** An unlucky party gets 11 or fewer, and a lucky one 31 or more",
+    "01-supply-die": (
+        "d20 lasts 20.0 uses on average; … from 11 to 31 … d20 is not enough: it lasts 20 uses or more",
+        ["supply.median < supply.mean", "min(one.chance_of_lasting(20) for one in choices) >= 0.9"],
+    ),
+    "02-water-for-the-crossing": (
+        "The least … at least 90% of characters alive is 63 pints",
         [
-            "supply.median < supply.mean",
-            "survsim.lasts('15*d4').sd < supply.sd",
-            "survsim.lasts('Ud20').mean > supply.mean",
+            "trip.summary()['standing'] < trip.summary()['alive']",
+            "safe.met",
+            "enough.value in survsim.explore(crossing, parties=10).controls['water.carried'].options",
         ],
     ),
-    "2-water-for-the-crossing": (
-        "**Carry 63 pints.**",
-        ["trip.summary()['standing'] < trip.summary()['alive']", "safe.met"],
-    ),
-    "3-deadliest-ruleset": (
-        "**On this crossing, `pathfinder-1e` is the deadliest",
+    "03-deadliest-ruleset": (
+        "The deadliest … The kindest",
         [
+            "comparison.table().set_index('name')['alive'].idxmin() == 'pathfinder-1e'",
             "survsim.solve(crossing.set({'events': None, 'party.count': 1, 'water.carried': '4 gallons'}))"
             ".stores()['ran_dry'].iloc[-1] > 0.99",
-            "dry.table().set_index('name')['alive'].idxmax() != alive.idxmax()",
         ],
     ),
-    "4-affliction-tiers": (
-        "**You have 28 days at tier I, and 40 minutes at tier VI.**",
+    "04-affliction-tiers": (
+        "Tier I. … dead after 28 days. … Tier VI. … dead after 40 minutes.",
         [
-            "all(set(one.survival()['alive'].round(9)) == {0, 1} for one in tiers.values())",
             "list(grid.groupby('events.wound.tier')['alive'].sum().round(9)) == [6, 5, 4, 3, 2, 1]",
             "abs(survsim.solve(as_written).summary()['alive'] - 2 / 6) < 1e-9",
         ],
     ),
-    "5-swimming-in-armor": (
-        "**In iron, the knight's chance to get across is 0% with no help**, 75% with a line, and 100%",
+    "05-swimming-in-armor": (
+        "is 0%. … With a line. … is 7… With a line and a float. … is 100%.",
         [
             "choices.results['In a fight'].summary()['alive'] < 1e-9",
-            "choices.results['Pack left ashore'].summary()['alive'] > with_line",
+            "choices.table()['difference'].iloc[1] > 0",
         ],
     ),
-    "6-boiling-water": (
-        "**Here, boiling costs lives:**",
+    "06-boiling-water": (
+        "Boil it: … points fewer survive",
         [
             "all(set(one.causes().index) == {'thirst'} for one in choice.results.values())",
+            "both['tainted drinks'].is_monotonic_decreasing",
             "terrains.groupby('conditions.terrain')['alive'].agg(lambda both: both.max() - both.min()).idxmax()"
             " == 'desert'",
             "with_fever.table()['difference_low'].iloc[1] > 0",
         ],
     ),
-    "7-your-own-rule": (
-        "**Set the DC to 7.**",
+    "07-your-own-rule": (
+        "Second draft. The highest … at least 75% of characters alive is",
         [
-            "survsim.solve(flats.set({'rules.heatstroke.dc': tuning.value + 1})).summary()['alive'] < 0.75",
+            "list(versions.results)[:3] == ['The book', 'First draft', 'Second draft']",
+            "survsim.solve(tuned.set({tuning.key: tuning.value + 1})).summary()['alive'] < 0.75",
             "survsim.solve(survsim.Scenario(__import__('tomllib').loads(tuned.to_toml()))).summary()['alive'] >= 0.75",
         ],
     ),
-    "8-hexcrawl": (
-        "**Against a party that uses every tactic:**\n\n- Without “Tighten belts”: ",
+    "08-hexcrawl": (
+        "Against a party that uses every tactic:\n- Without “Tighten belts”: … points fewer survive",
         [
             "mire.data['tactics'] == survsim.example('hexcrawl').data['tactics']",
-            "list(worth.table()['difference_high'] < 0) == [False, True, True, True, True]",
+            "(worth.table()['difference_high'].iloc[1:] < -0.01).all()",  # each of the example's tactics saves lives
             "worth.results['Every tactic'].outcomes()['turned back'] > 0",
             "list((worth.results['Every tactic'].causes() - worth.results['Without “Lie up”'].causes())"
             "[['hunger', 'wounds']] > 0) == [True, False]",
         ],
     ),
-    "9-delve": (
-        "**Turn back at 17 rooms.**",
+    "09-delve": (
+        "at most 5% of parties is 17 rooms",
         [
             "trip.outcomes()['turned back'] > trip.summary()['alive']",
             "trip.causes()['the dark'] > 0",
             "depth.table()['gold'].is_monotonic_increasing",
         ],
     ),
+    "10-best-play": (
+        "under best play: 100%. … With no choices made. … is 0%.",
+        ["good.value == '5 gallons'", "not plain.met", "survsim.solve(play.scenario).summary()['alive'] > 1 - 1e-9"],
+    ),
 }
 
-
-# Other inputs for the first code cell, and how the answer then begins.
-CHANGED = [
-    ("8-hexcrawl", "tactics = {'Sit': {'rest': True}}; judge_by = 'arrived'", "**Against a party"),
-    ("9-delve", "shallowest = '28 rooms'", "**No depth in that range will do.**"),
+# Edits to the first code cell, as old text and new. Then what the answer says, and what else holds.
+EDITS = [
     (
-        "9-delve",
-        "delve = delve.set({'distance': '5 rooms'}); shallowest, deepest = '4 rooms', '6 rooms'",
-        "**They can reach the foot of the stair.**",
+        "01-supply-die",
+        {'die = "d20"': 'die = "Ud12"', "= 20,": "= 30,"},
+        "Ud12 lasts 20.0 uses … Ud12 is not enough",
+        ["all(survsim.lasts(one.name, steps_on='1-2').mean == one.mean for one in choices)"],
+    ),
+    (
+        "01-supply-die",
+        {'die = "d20"': 'die = "d4"', "steps_on = None": 'steps_on = "1-4"', "= 20,": "= 1,"},
+        "d4 always lasts 1 use. … d4 is enough: it lasts 1 use or more 100%",
+        [],
+    ),
+    (
+        "02-water-for-the-crossing",
+        {'"96 pints"': '"10 pints"', '"count": 4': '"count": 1', "20_000": "200"},
+        "No …",
+        [],
+    ),
+    (
+        "03-deadliest-ruleset",
+        {'"16 days"': '"12 hours"', "5_000": "200"},
+        "They tie, with 100% alive in each.",
+        [],
+    ),
+    ("04-affliction-tiers", {'"5 weeks"': '"1 week"'}, "Tier I. Nobody dies … Tier VI. … dead after 40 minutes", []),
+    ("04-affliction-tiers", {'"100%"': '"0%"', '"I", "II", "III", "IV", "V", ': ""}, "Tier VI. Nobody dies", []),
+    ("05-swimming-in-armor", {'"armor": "iron"': '"armor": "none"'}, "is 100%. … With a line. … is 100%.", []),
+    (
+        "06-boiling-water",
+        {'{"wsg": {}}': '{"wsg": {"boil": True}}', "5_000": "2_000"},
+        "Boil it: … points fewer survive",
+        [],
+    ),
+    (
+        "06-boiling-water",
+        {'"14 days"': '"1 day"', '"forage": True': '"forage": False', "5_000": "200"},
+        "Boil it: as many survive",
+        [],
+    ),
+    (
+        "07-your-own-rule",
+        {'"1 day"},\n': '"1 day"},\n    "Mild": first_draft | {"after": "1 week"},\n', '"75%"': '"10%"'},
+        "Mild. Every … makes no difference",
+        ["list(versions.results)[1:4] == ['First draft', 'Second draft', 'Mild']"],
+    ),
+    (
+        "08-hexcrawl",
+        {'judge_by = "alive"': "tactics = {'Sit': {'rest': True}}\njudge_by = 'arrived'", "20_000": "200"},
+        "With no tactics: parties that arrive up by",
+        [],
+    ),
+    ("09-delve", {'"2 rooms"': '"28 rooms"', "10_000": "500"}, "No …", []),
+    (
+        "09-delve",
+        {'{"stores': '{"distance": "5 rooms", "stores', '"2 rooms", "30': '"6 rooms", "7', "10_000": "500"},
+        "Every … makes no difference",
+        ["trip.outcomes()['arrived'] > 0.9"],
+    ),
+    ("10-best-play", {'"12 days"': '"2 days"'}, "under best play: 100%. … Skill is worth nothing", []),
+    (
+        "10-best-play",
+        {'"6 gallons"': '"1 pint"', '"8 gallons"': '"3 gallons"'},
+        "under best play: 0%.",
+        ["not good.met"],
     ),
 ]
 
@@ -100,8 +163,8 @@ def sources(path, kind):
     return "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == kind)
 
 
-def test_every_notebook_has_an_expected_answer():
-    assert [path.stem for path in NOTEBOOKS] == list(EXPECTED)
+def test_every_notebook_has_an_expected_answer_and_an_edit():
+    assert [path.stem for path in NOTEBOOKS] == list(EXPECTED) == list(dict.fromkeys(edit[0] for edit in EDITS))
 
 
 @each_notebook
@@ -114,7 +177,7 @@ def test_it_is_saved_clean(path):
 @each_notebook
 def test_it_uses_only_the_public_api(path):
     imports = set(re.findall(r"^\s*((?:import|from) .*)$", sources(path, "code"), re.MULTILINE))
-    assert imports == {"import survsim", "from IPython.display import Markdown"}
+    assert imports == {"import survsim"}
     assert not re.search(r"\._|\.curves|\.journey|survsim\.\w+\.", sources(path, "code"))
 
 
@@ -123,29 +186,60 @@ def test_its_prose_has_no_figure_typed_in(path):
     assert not re.findall(r"\b\d\S*", sources(path, "markdown"))  # the name of a die is no figure
 
 
-@each_notebook
-def test_it_runs_and_answers_first(path, tmp_path):
-    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    """Runs cells in one kernel, which forgets its variables each time, and gives each cell's outputs."""
+    manager = pytest.importorskip("jupyter_client.manager")
     pytest.importorskip("ipykernel")
     pytest.importorskip("ipywidgets")
-    answer, claims = EXPECTED[path.stem]
+    folder = tmp_path_factory.mktemp("notebooks")
+    kernel, client = manager.start_new_kernel(cwd=str(folder))
+
+    def outputs_of(cell):
+        messages = []
+        client.execute_interactive(cell, output_hook=messages.append, timeout=300)
+        return [message["content"] for message in messages if message["msg_type"] in SHOWN]
+
+    def run(cells):
+        outputs = [outputs_of(cell) for cell in ["%reset -f", *cells]][1:]
+        assert list(folder.iterdir()) == []
+        return outputs
+
+    yield run
+    client.stop_channels()
+    kernel.shutdown_kernel(now=True)
+
+
+def check(run, path, edits, answer, claims):
+    nbformat = pytest.importorskip("nbformat")
     notebook = nbformat.read(path, as_version=4)
     nbformat.validate(notebook)
-    notebook.cells += [nbformat.v4.new_code_cell(f"assert {claim}") for claim in claims]
-    nbclient.execute(notebook, cwd=tmp_path, timeout=300)
+    cells = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    for old, new in edits.items():
+        assert cells[0].count(old) == 1
+        cells[0] = cells[0].replace(old, new)
+    cells += [f"assert {claim}" for claim in claims]
+    outputs = run(cells)
 
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
-    assert notebook.cells[2].outputs[0].data["text/markdown"].startswith(answer)
-    assert any("image/png" in output.get("data", {}) for output in outputs)
-    assert list(tmp_path.iterdir()) == []
+    for cell, shown in zip(cells, outputs, strict=True):
+        assert [one for one in shown if "traceback" in one or one.get("name") == "stderr"] == [], cell
+    said = outputs[1][-1]["data"]["text/plain"]
+    assert re.search(".*".join(re.escape(part.strip()) for part in answer.split("…")), said, re.DOTALL), said
+    assert any("image/png" in one.get("data", {}) for shown in outputs for one in shown)
 
 
-@pytest.mark.parametrize(("stem", "inputs", "answer"), CHANGED)
-def test_it_follows_other_inputs(stem, inputs, answer, tmp_path):
-    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
-    pytest.importorskip("ipykernel")
-    notebook = nbformat.read(NOTEBOOKS[0].with_stem(stem), as_version=4)
-    notebook.cells[1].source += f"\n{inputs}"
-    nbclient.execute(notebook, cwd=tmp_path, timeout=300)
-    assert notebook.cells[2].outputs[-1].data["text/markdown"].startswith(answer)
+@each_notebook
+def test_it_runs_and_answers_first(run, path):
+    check(run, path, {}, *EXPECTED[path.stem])
+
+
+@pytest.mark.parametrize(("stem", "edits", "answer", "claims"), EDITS, ids=[edit[0] for edit in EDITS])
+def test_it_follows_an_edit(run, stem, edits, answer, claims):
+    check(run, NOTEBOOKS[0].with_stem(stem), edits, answer, claims)
+
+
+def test_a_mistake_shows_one_message_and_other_errors_are_left_alone(run):
+    (ours,), (other,) = run(["import survsim\nsurvsim.example('crosing')", "1 / 0"])
+    (message,) = ours["traceback"]
+    assert message.startswith("survsim: ") and message.endswith('Did you mean "crossing"?')
+    assert len(other["traceback"]) > 1

@@ -74,6 +74,13 @@ class Comparison(Drawn):
             notes.append(note if is_clear else f"{', '.join(names)}: {note}")
         return tuple(notes)
 
+    @property
+    def sentence(self) -> str:
+        """Which is deadliest and which kindest, or lowest and highest in another measure."""
+        from survsim.publish.conclusions import ranking
+
+        return ranking(dict(zip(self.labels.values(), self._estimates, strict=True)), self.of)
+
     def table(self) -> "pd.DataFrame":
         """A row for each result at its journey's end, with its `difference` from the base and that interval."""
         import pandas as pd

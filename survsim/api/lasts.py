@@ -27,6 +27,18 @@ _COLUMNS = ("unit", "mean", "sd", "p10", "median", "p90", "never")
 class Lasting(Drawn, lasting.Lasting):
     """The exact distribution of how long one thing lasts."""
 
+    @property
+    def sentence(self) -> str:
+        from survsim.publish import words
+
+        return words.lasts(self)
+
+    def verdict(self, n: int, chance: Typed = 0.9) -> str:
+        """Whether it lasts `n` or more at least that often, in a sentence."""
+        from survsim.publish import conclusions
+
+        return conclusions.enough(self, n, chance)
+
     def _repr_html_(self) -> str:
         return Lastings([self])._repr_html_()
 

@@ -65,6 +65,19 @@ class Result(Drawn):
                 notes += (f'The tactic "{name}" {never}.',)
         return notes
 
+    @property
+    def sentence(self) -> str:
+        from survsim.publish.words import answer
+
+        return answer(self)
+
+    @property
+    def soonest(self) -> str:
+        """When anyone is first unable to act, and first dead, in a sentence."""
+        from survsim.publish.conclusions import soonest
+
+        return soonest(self)
+
     def survival(self, at: Times = None) -> "pd.DataFrame":
         """`alive` (`low` to `high`) and `standing` are shares of characters; `all_alive`, `any_alive` of parties."""
         return _frame(self.curves.survival(self._times(at)))

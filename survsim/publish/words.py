@@ -125,10 +125,17 @@ def trip(scenario: "Scenario", rules: bool = True) -> str:
     return ", ".join([*facts, *[f"under {names.of_rules(journey)}"] * rules]) + "."
 
 
+def counted(number: int, plural: str) -> str:
+    """As in "1 use" and "2 uses"."""
+    return f"{number:,} {re.sub('(?<=[cs]h)es$|s$', '', plural) if number == 1 else plural}"
+
+
 def lasts(thing: Lasting) -> str:
     """How long something lasts, in a sentence."""
     if thing.never:
         return f"{thing.name} goes on for ever {percent(thing.never)} of the time."
+    if thing.sd < 1e-9:
+        return f"{thing.name} always lasts {counted(round(thing.mean), thing.unit)}."
     return (
         f"{thing.name} lasts {thing.mean:,.1f} {thing.unit} on average; the median is {thing.median}, "
         f"and from {thing.p10} to {thing.p90} covers at least four times in five."
@@ -138,7 +145,8 @@ def lasts(thing: Lasting) -> str:
 def lasts_with(thing: Lasting, chance: str) -> str:
     if (length := thing.lasts_with(chance)) is None:
         return f"{thing.name} goes on for ever {percent(thing.never)} of the time."
-    return f"{thing.name} lasts {length} {thing.unit} or more {percent(thing.chance_of_lasting(length))} of the time."
+    often = percent(thing.chance_of_lasting(length))
+    return f"{thing.name} lasts {counted(length, thing.unit)} or more {often} of the time."
 
 
 def readings(things: Iterable[Lasting]) -> list[str]:

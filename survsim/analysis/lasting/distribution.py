@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -51,6 +51,7 @@ class Lasting:
     endings: dict[str, float]
     counters: dict[str, dict[int, float]]
     _walk: Unfolding = field(repr=False)
+    steps_on: tuple[int, ...] | None = None  # the faces on which usage dice were taken to step down
 
     @classmethod
     def of_chain(
@@ -202,7 +203,8 @@ def supply_lasts(
     if users > 1:
         unit, reading = "turns", f"{reading}; {users} users roll each turn, and a turn counts if all are served"
     gone = {(len(moves), served): "empty" for served in range(users)}
-    return Lasting.of_chain({(0, 0): 1.0}, in_turns(moves, users), gone, name=str(supply), reading=reading, unit=unit)
+    found = Lasting.of_chain({(0, 0): 1.0}, in_turns(moves, users), gone, name=str(supply), reading=reading, unit=unit)
+    return replace(found, steps_on=tuple(sorted(links.steps_on))) if remove_on is None else found
 
 
 def dice_that_last(n: int, chance: Typed = 0.9, steps_on: Several = None, chain: Several = None) -> list[Lasting]:
