@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 def ran(result: "Result", picture: Block, times: list[Seconds] | None = None, of: str | None = None) -> Iterator[Block]:
     from survsim.publish import summaries, words
 
-    yield Words([words.answer(result), *([summaries.measured(result, of)] if of else [])])
+    yield Words([words.answer(result)])
+    if of:
+        yield Words([summaries.measured(result, of)])
     yield Table(summaries.over_time(result, times))
     yield picture
     yield Words(list(_facts(result)))

@@ -17,6 +17,7 @@ from survsim.publish.files import FilePath, check_folder, write_whole
 from survsim.publish.pages import page, part
 from survsim.publish.style import STYLES
 from survsim.rule.base import Rule
+from survsim.rule.written.ruleset import WrittenRule
 from survsim.rules import catalog
 from survsim.scenario.journey import Journey
 
@@ -101,7 +102,8 @@ def _charts(result: Result) -> list[Chart]:
         "causes": 1 < len(result.curves.causes()) <= MAX_NAMED,
         "stores": bool(result.curves.keys("left")),
     }
-    return [chart(result, kind, _TITLES[kind]) for kind, useful in kinds.items() if useful]
+    shown = {"survival": {"alive": result}}  # the page has named the rules already
+    return [chart(shown.get(kind, result), kind, _TITLES[kind]) for kind, useful in kinds.items() if useful]
 
 
 def _command(bench: Bench, parties: int | None, style: str, audit: bool) -> str:
@@ -119,4 +121,5 @@ def _about(rule: Rule, journey: Journey) -> dict[str, Any]:
         for knob in catalog.knobs(rule)
     ]
     told = {"readings": readings.that_matter(rule, journey), "notice": getattr(rule, "notice", "")}
-    return {"name": rule.shown_name, "about": catalog.about(rule), "knobs": knobs, **told}
+    about = "" if catalog.about(rule) == WrittenRule.__doc__ else catalog.about(rule)
+    return {"name": rule.shown_name, "about": about, "knobs": knobs, **told}

@@ -14,6 +14,7 @@ _PENS = ("━┃┓┗┛┏", "─│╮╰╯╭", "═║╗╚╝╔", "•"
 _ASCII_PENS = tuple(mark * 6 for mark in "#*o.x=")
 _COLOURS = ("bright_blue", "red", "green", "magenta", "yellow", "cyan")
 _ROWS = 11
+_SPANS = (0.02, 0.1, 0.2, 0.5)  # below 100%, for curves that would otherwise crowd the top
 _MARGIN = 6  # for "100% ┤"
 _LONGEST_NAME = 22
 
@@ -36,7 +37,10 @@ class Sketch:
         labelled = len(self.curves) > 1
         across = max(20, min(streams.width(), 100) - _MARGIN - (max(map(len, names)) + 5 if labelled else 8))
         places = [self.end * column / (across - 1) for column in range(across)]
-        heights = [[_row(share) for share in curve(places)] for curve in list(self.curves.values())[: len(pens)]]
+        shares = [curve(places) for curve in list(self.curves.values())[: len(pens)]]
+        least = min(map(min, shares))
+        span = next((span for span in _SPANS if 0 < 1 - least <= span), 1)
+        heights = [[round((1 - share) / span * (_ROWS - 1)) for share in curve] for curve in shares]
         grid = [[(" ", "")] * across for _ in range(_ROWS)]
         for rows, pen, colour in reversed(list(zip(heights, pens, _COLOURS, strict=False))):
             for row, column, mark in _strokes(rows, pen):
@@ -44,9 +48,9 @@ class Sketch:
         for number, row in _label_rows([rows[-1] for rows in heights] if labelled else []).items():
             grid[row].append((f"  {pens[number][0] * 2} {names[number]}", _COLOURS[number]))
         left_out = f" (the first {len(names)} of {len(self.curves)})" * (len(self.curves) > len(names))
-        lines = [streams.wrapped(self.heading + left_out)]
+        lines = [streams.wrapped(self.heading + left_out + f" (the scale starts at {1 - span:.0%})" * (span < 1))]
         for row, cells in enumerate(grid):
-            scale = f"{1 - row / (_ROWS - 1):>4.0%} {frame[0]}" if row % 5 == 0 else f"{frame[1]:>{_MARGIN}}"
+            scale = f"{1 - span * row / (_ROWS - 1):>4.0%} {frame[0]}" if row % 5 == 0 else f"{frame[1]:>{_MARGIN}}"
             runs = (("".join(mark for mark, _ in run), colour) for colour, run in groupby(cells, lambda it: it[1]))
             lines.append(scale + "".join(painted(run, colour) if colour else run for run, colour in runs).rstrip())
         return "\n".join([*lines, *self._axis(across, frame)])
@@ -65,10 +69,6 @@ class Sketch:
 
 def _short(name: str) -> str:
     return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 11]}...{name[-8:]}"
-
-
-def _row(share: float) -> int:
-    return round((1 - share) * (_ROWS - 1))
 
 
 def _strokes(rows: Sequence[int], pen: str) -> list[tuple[int, int, str]]:

@@ -15,7 +15,7 @@ _CIVIDIS = ("#00224e", "#35456c", "#666970", "#948e77", "#c8b866", "#fee838")
 
 
 class Colour(NamedTuple):
-    """One of so many in a family: "line", "choice", "ramp", "blank", or a rung of the ladder such as "impaired"."""
+    """Of a family: "line", "bar", "choice", "ramp", "blank", or a rung of the ladder such as "impaired"."""
 
     family: str = "line"
     number: int = 0
@@ -37,7 +37,8 @@ class Style:
 
     def colour(self, colour: Colour) -> str:
         family, number, of = colour
-        if cycle := {"line": self.colours, "choice": self.choices, "blank": (self.grid,)}.get(family):
+        bars = self.colours if len(self.colours) > 3 else self.choices  # which have no dashes to tell greys apart
+        if cycle := {"line": self.colours, "bar": bars, "choice": self.choices, "blank": (self.grid,)}.get(family):
             return cycle[number % len(cycle)]
         return _along(self.ramps[family], number / (of - 1) if of > 1 else 0.5)
 

@@ -159,7 +159,7 @@ def barred(runs: Runs, subtitle: str, bars: Mapping[str, Mapping[str, Bar]], bla
     if not rows:
         plot = Nothing(if_none)
     elif 1 < len(runs) <= _MOST_KEYED:
-        key = [Swatch(name, Colour("line", number)) for number, name in enumerate(runs)]
+        key = [Swatch(name, Colour("bar", number)) for number, name in enumerate(runs)]
         plot = Bars(
             [BarRow(row, [replace(full[one.name][row], colour=one.colour) for one in key]) for row in rows], key
         )

@@ -82,7 +82,10 @@ def _is_missing(value: Any) -> bool:
 
 
 def _is_numeric(column: list[Any]) -> bool:
-    return all(_is_missing(cell) or _NUMBER.fullmatch(show(cell)) for cell in column[1:])
+    """A range, such as "1 to 6", counts."""
+    return all(
+        _NUMBER.fullmatch(end) for cell in column[1:] if not _is_missing(cell) for end in show(cell).split(" to ")
+    )
 
 
 def _csv_cell(value: Any) -> str:

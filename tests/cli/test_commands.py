@@ -189,3 +189,20 @@ def test_lab_finds_the_shipped_notebooks(survsim):
     shipped = sorted(path.name for path in (Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
     assert survsim("lab --no-open").code == 0
     assert sorted(path.name for path in Path("survsim-notebooks").glob("*.ipynb")) == shipped != []
+
+
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [
+        ("run coin.toml --exact --of any_alive", "Parties with a survivor"),
+        ("lasts death-saves --of dead", "The chance to end dead"),
+    ],
+)
+def test_a_chart_takes_a_measure_and_a_title(survsim, tmp_path, line, shown):
+    assert survsim(f'{line} --chart a.svg --title "My own"').code == 0
+    svg = (tmp_path / "a.svg").read_text(encoding="utf-8")
+    assert "My own" in svg and shown in svg
+
+
+def test_a_gentle_rule_is_sketched_on_a_fitted_scale(survsim):
+    assert "(the scale starts at 80%)" in survsim("run coin.toml --exact --set rules.coin.dc=2").out

@@ -147,10 +147,13 @@ def sensitivity(
     heading = "Points" if measure.is_share else "Change"
 
     def steps(row: Row) -> Iterator[Row]:
-        known: Row = {"What": capital(facts["labels"][row["knob"]]), "Key": row["knob"], "From": row["value"]}
-        for side in (side for side in ("lower", "higher") if row[side] is not None):
-            yield {**known, "To": row[side], heading: change(row[f"{side}_effect"], measure.is_share)}
-            known = {}
+        """The knob's name heads its rows, and its key comes under that."""
+        sides = [side for side in ("lower", "higher") if row[side] is not None]
+        moves = [{"To": row[side], heading: change(row[f"{side}_effect"], measure.is_share)} for side in sides]
+        label = facts["labels"][row["knob"]]
+        yield {"Knob": capital(label), "From": row["value"], **moves[0]}
+        if moves[1:] or label != row["knob"]:
+            yield {"Knob": f"({row['knob']})" * (label != row["knob"]), **(moves[1] if moves[1:] else {})}
 
     def page() -> Iterator[Block]:
         margins = [row[name] for row in rows for name in ("lower_margin", "higher_margin") if show(row[name])]
