@@ -100,7 +100,7 @@ def conforms(names, seed):
     scenario = generated(names, seed)
     with pytest.MonkeyPatch.context() as patch:
         if seed % 2:  # played as a large run is
-            patch.setattr("survsim.engine.tables.machine.WORTH_A_SHORTCUT", 1)
+            patch.setattr("survsim.engine.tables.table.WORTH_A_SHORTCUT", 1)
             patch.setattr("survsim.engine.sampling.sample.WORTH_A_LONG_ROW", 1)
         report = conform(scenario.journey, PARTIES, budget=BUDGET)
     assert report.passed, f"{[check for check in report.checks if not check.passed]}\n{scenario.to_toml()}"

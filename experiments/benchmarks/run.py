@@ -64,7 +64,8 @@ def loops():
         loaded = scenario(name)
         loop(1)
         (ours, result), (theirs, alive) = side_by_side(
-            lambda loaded=loaded: survsim.simulate(loaded, PARTIES, rng=1, workers=1).survival(), lambda loop=loop: loop(PARTIES)
+            lambda loaded=loaded: survsim.simulate(loaded, PARTIES, rng=1, workers=1).survival(),
+            lambda loop=loop: loop(PARTIES),
         )
         our_alive = result.alive.iloc[-1]
         # Five standard errors of a difference: a false alarm in under one run in 100,000.

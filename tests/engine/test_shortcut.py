@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import survsim
-from survsim.engine.tables import machine
+from survsim.engine.tables import machine, table
 
 FOLDER = Path(__file__).parents[2] / "experiments" / "benchmarks"
 CROSSING = survsim.example("crossing")
@@ -28,8 +28,8 @@ def test_the_shortcut_changes_no_result(name, monkeypatch):
     taken, marked = [], machine.MarkedDraw
     monkeypatch.setattr(machine, "MarkedDraw", lambda *arguments: taken.append(1) or marked(*arguments))
     results = []
-    for threshold, is_taken in (2, True), (10**9, False):
-        monkeypatch.setattr(machine, "WORTH_A_SHORTCUT", threshold)
+    for threshold, is_taken in (2, True), (10**12, False):
+        monkeypatch.setattr(table, "WORTH_A_SHORTCUT", threshold)
         taken.clear()
         result = survsim.simulate(SCENARIOS[name], 3000, rng=4)
         assert bool(taken) == is_taken

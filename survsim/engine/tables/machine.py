@@ -25,7 +25,6 @@ from survsim.engine.tables.wiring import Joined, is_told_of_death, looks
 from survsim.notation.names import find
 from survsim.rule.events import Event
 
-WORTH_A_SHORTCUT = 4096  # parties
 MAX_LOOKS = 200  # at a store, by one member at one moment
 DRAW_WORK = 2  # for each member, in numbers moved
 WAITING, AGAIN = Slot("locals", "waiting"), Slot("locals", "again")
@@ -205,8 +204,8 @@ class Machine(Player):
         )
         if bits and member is None and not is_certain:
             crowd.spread()
-            if crowd.width >= WORTH_A_SHORTCUT and height * crowd.width % 2 == 0:
-                shortcut, varying = table.shortcut(phase, columns)
+            if height * crowd.width % 2 == 0:
+                shortcut, varying = table.shortcut(phase, columns, height * crowd.width)
                 if shortcut and (marks := shortcut.draw(varying, (height, crowd.width), bits.again())) is not None:
                     yield MarkedDraw(crowd, table, shortcut, marks)
                     return

@@ -1,5 +1,6 @@
 """One machine's table: for each position and situation, a row of outcomes. Rows are built as they are reached."""
 
+from collections import Counter
 from collections.abc import Hashable
 from functools import partial
 from typing import Any, NamedTuple
@@ -22,6 +23,7 @@ from survsim.rule.stages import Rung
 from survsim.rule.views import Day, Party, Who
 
 MAX_SHORTCUTS = 32  # for one table; each may take 4 MB
+WORTH_A_SHORTCUT = 250_000  # draws of one kind, counting those made so far
 MAX_ALIKE = 8  # rows that start alike, kept to be compared
 _UNFOLDABLE = -1
 ROW_COST, ENTRY_COST = (5000, 3000), (500, 300)  # in numbers moved, and in bytes
@@ -51,6 +53,7 @@ class Table(Outcomes):
         self._lookups: dict[Phase, Lookup] = {}
         self.passed = Lookup(self._passed)  # positions, after so many seconds in which no clock comes due
         self._shortcuts: dict[tuple[Phase, tuple[int | None, ...]], Shortcut] = {}
+        self._draws: Counter[Hashable] = Counter()
 
     def start(self, who: Who | Party) -> int:
         with blaming(self.label):
@@ -93,12 +96,13 @@ class Table(Outcomes):
             raise UnfoldableError
         return rows
 
-    def shortcut(self, phase: Phase, columns: list[Array]) -> tuple[Shortcut | None, list[Array]]:
+    def shortcut(self, phase: Phase, columns: list[Array], draws: int) -> tuple[Shortcut | None, list[Array]]:
         """A quicker way to draw, and the columns that it takes."""
         fixed = tuple([int(column.item()) if column.size == 1 else None for column in columns])
         varying = [column for column in columns if column.size > 1]
         shortcut = self._shortcuts.get((phase, fixed))
-        if shortcut is None and len(self._shortcuts) < MAX_SHORTCUTS:
+        self._draws[phase, fixed] += draws
+        if shortcut is None and self._draws[phase, fixed] >= WORTH_A_SHORTCUT and len(self._shortcuts) < MAX_SHORTCUTS:
             shortcut = Shortcut(self.rows, partial(self._row_of, phase, fixed), len(varying))
             self._shortcuts[phase, fixed] = shortcut
         return shortcut, varying
