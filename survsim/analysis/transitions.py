@@ -11,7 +11,8 @@ from survsim.engine.sampling.logged import affordable
 from survsim.engine.tables.cache import Tables
 from survsim.notation.time import DAY
 from survsim.rule.stages import Rung, Stage
-from survsim.scenario.journey import RATIONED, Journey, Leg
+from survsim.rule.written.nodes import ALWAYS
+from survsim.scenario.journey import RATIONED, Items, Journey, Leg, gauges_in, overlaid
 from survsim.scenario.scenario import Scenario
 
 CHARACTERS = 400  # who wander for a diagram
@@ -21,8 +22,11 @@ SHARES = tuple(Fraction(eighths, 8) for eighths in (8, 0, 1, 2, 3, 4, 6, 16))  #
 
 
 def endless(journey: Journey, days: int) -> Journey:
-    """One long leg on which any day may be like any of the journey's, and any of its events may come."""
-    scenes = journey.days
+    """One long leg on which any day may be like any of the journey's, and any of its events may come.
+
+    That takes in every order of weather, and every day that tactics may make. `left_out` says what it lacks.
+    """
+    scenes = _dawns(journey)
     seconds = days * DAY
     leg = Leg("", seconds, False, tuple((scene, 1 / len(scenes)) for scene in scenes), journey.legs[0].rations)
     occasions = [
@@ -38,6 +42,34 @@ def endless(journey: Journey, days: int) -> Journey:
         end=seconds,
         tactics=(),
     )
+
+
+def _dawns(journey: Journey) -> list[Items]:
+    """The conditions with which a day may begin. A tactic with no `when` is sure to have its way."""
+    scenes = [scene for leg in journey.legs for scene, _ in leg.weather]
+    for tactic in (tactic for tactic in journey.tactics if tactic.conditions):
+        changed = [overlaid(scene, tactic.conditions) for scene in scenes]
+        scenes = list(dict.fromkeys(changed if tactic.when == ALWAYS else [*scenes, *changed]))
+    return list(dict.fromkeys(scenes))
+
+
+def left_out(journey: Journey) -> list[str]:
+    """What can happen on this journey, and not on the endless one."""
+    asked = gauges_in(tuple(journey.scripts))
+    changes_by_day = (journey.by_distance or any(leg.seconds % DAY for leg in journey.legs[:-1])) and _legs_differ(
+        journey
+    )
+    lacks = {
+        "how far the party has come": not asked.isdisjoint({"distance_gone", "distance_left", "days_left"}),
+        "turning back": "turned_back" in asked,
+        "a leg that begins between two dawns": changes_by_day,
+        "an event between two dawns": any(time % DAY for one in journey.occasions for time in one.times),
+    }
+    return [what for what, is_lacking in lacks.items() if is_lacking]
+
+
+def _legs_differ(journey: Journey) -> bool:
+    return len({tuple(scene for scene, _ in leg.weather) for leg in journey.legs}) > 1
 
 
 def any_ration(journey: Journey) -> Shares:

@@ -13,10 +13,8 @@ def audited(found: "Audit") -> Iterator[Block]:
     count = len(found.findings)
     yield Words([f"{count or 'No'} finding{'s' * (count != 1)}. {found.load}"])
     for number, finding in enumerate(found.findings, 1):
-        sentence, _, flags = finding.text.partition(" (run ")
-        # The flags stay unwrapped, so that they can be pasted.
-        runs = [f"   {one}" for one in f"run {flags[:-2]}".replace(" against --", "\nagainst --").split("\n")]
-        said = f"{number}. {finding.kind.capitalize()} ({finding.method}). {sentence}{'.' * bool(flags)}"
-        yield Tight([Words([said]), Verbatim("\n".join(runs) if flags else "")])
+        said = f"{number}. {finding.heading}. {finding.text} {finding.basis}"
+        # The commands stay unwrapped, so that they can be pasted.
+        yield Tight([Words([said]), Verbatim("\n".join(f"   {command}" for command in finding.commands))])
     for heading, lines in ("Tried", found.tried), ("Not tried", found.not_tried):
         yield Words([f"{heading}:", *(f"- {line}" for line in lines)] if lines else [])

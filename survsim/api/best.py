@@ -63,7 +63,8 @@ class BestPlay(Drawn):
         self.fixed = {
             key: values[place] for (key, values), place in zip(self.choose.items(), fixed[0].sets, strict=True)
         }
-        self.tactics, self.words = as_toml(as_tactics(play.steps, choices)), as_words(play.steps, choices)
+        self.tables = as_tactics(play.steps, choices)  # the tactics, with dotted keys
+        self.tactics, self.words = as_toml(self.tables), as_words(play.steps, choices)
         self.always_right, self.never_right, self._idle = verdicts(play)
 
     @property

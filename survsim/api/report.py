@@ -3,7 +3,7 @@
 from typing import Any
 
 from survsim.analysis.evaluate import Bench
-from survsim.api.audit import audit as find_holes
+from survsim.api.audit import audit_as
 from survsim.api.compare import compare_on
 from survsim.api.plot import chart
 from survsim.api.referee import by_ration
@@ -79,7 +79,7 @@ def report(
         comparison=comparison,
         variant_charts=[chart(comparison, kind, _TITLES[kind]) for kind in ("survival", "difference") if drawn],
         referee=by_ration(bench, scenario),
-        audit=find_holes(scenario, bench.seed) if audit else None,
+        audit=audit_as(scenario, bench.seed) if audit else None,
         story=story(scenario, rng=bench.seed),
         rules=[_about(rule, scenario.journey) for rule in scenario.rules.values()],
         notes=(comparison or result).notes,

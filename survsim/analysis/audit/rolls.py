@@ -8,7 +8,10 @@ from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from survsim.analysis.audit.file_rolls import Check, checks_made
-from survsim.analysis.audit.findings import AuditLog
+from survsim.analysis.audit.findings import UNTIDY, AuditLog
+from survsim.analysis.audit.odds import chance_of, odds_shown
+from survsim.analysis.audit.scores import everyone_at
+from survsim.analysis.audit.trials import Trials
 from survsim.analysis.differences import ROUNDING
 from survsim.analysis.percents import percents
 from survsim.engine.journey.plan import Plan
@@ -24,9 +27,8 @@ from survsim.scenario.journey import Journey
 
 DICE = tuple(TraitDie(sides) for sides in (4, 6, 8, 10, 12))
 SCORE_RANGE = tuple(range(3, 21))
-MOST_ACTS = 150  # of one machine, replayed for each value of one field
+MOST_ACTS = 100  # of one machine, replayed for each value of one field
 MOST_BRANCHES = 200  # of one act
-MOST_TOLD = 3  # rolls named in one finding
 
 
 class Call(NamedTuple):
@@ -43,6 +45,7 @@ class Dip(NamedTuple):
     roll: str
     smaller: float
     bigger: float
+    lines: tuple[Rolled | None, Rolled | None]
 
 
 class Witness:
@@ -88,8 +91,9 @@ class Witness:
 
 
 class Rolls:
-    def __init__(self, log: AuditLog) -> None:
-        self.log = log
+    def __init__(self, trials: Trials, log: AuditLog) -> None:
+        self.trials, self.log = trials, log
+        self.met_a_sure_one = False  # a check of a rule in Python, which could go only one way
         self.witnesses: dict[Table, Witness] = {}
         self.fields: dict[str, Sequence[Any]] = {}  # the dice and scores that a rule senses, with values to try
         self._replayed: dict[str, None] = {}
@@ -130,9 +134,9 @@ class Rolls:
     def _dips_in_files(self, field: str, values: Sequence[Any]) -> Iterator[tuple[Any, Dip]]:
         self.fields |= {field: values} if field in self._read_by_files else {}
         for check in self._checks:
-            if chances := check.chances(field, values):
+            if lines := check.lines(field, values):
                 self._replayed[field] = None
-                forks = [{"check": Fork(check.line, {True: chance, False: 1 - chance})} for chance in chances]
+                forks = [{"check": Fork(one, {True: chance_of(one), False: 1 - chance_of(one)})} for one in lines]
                 yield from _dips(forks, values, check.rule)  # type: ignore[arg-type]
 
     def _dips_in_field(self, witness: Witness, field: str, values: Sequence[Any]) -> Iterator[tuple[Any, Dip]]:
@@ -142,39 +146,44 @@ class Rolls:
             return
         calls = witness.varied_calls()
         sampled = [*(call.reading for call in calls), *islice(witness.views, MOST_ACTS)]
+        tried = [values[0], values[len(values) // 2], values[-1]]
+        sampled = list(dict.fromkeys(sampled))
+        if all(len({witness.reading_with(one, field, value) for value in tried}) == 1 for one in sampled):
+            return
         readings = {
-            one: [witness.reading_with(one, field, value) for value in values] for one in dict.fromkeys(sampled)
+            call.reading: [witness.reading_with(call.reading, field, value) for value in values] for call in calls
         }
-        if any(len(set(row)) > 1 for row in readings.values()):
-            self.fields[field] = values
-            self._replayed[field] = None
+        self.fields[field] = values
+        self._replayed[field] = None
         done = set()
         for call in calls:
             row = readings[call.reading]
             if len(set(row)) > 1 and (key := (call.method, call.state, *row)) not in done:
                 done.add(key)
                 forks = {reading: _forks(witness.branches(call, reading)) for reading in dict.fromkeys(row)}
+                made = (fork for ways in forks.values() for fork in ways.values() if fork.roll and fork.roll.target)
+                self.met_a_sure_one |= any(len(fork.odds) == 1 for fork in made)
                 yield from _dips([forks[reading] for reading in row], values, witness.rule.label)
 
     def _report(self, field: str, dips: Mapping[tuple[Any, Any], Mapping[Dip, None]]) -> None:
-        """The first pair of values in full, and any others by name."""
+        """The widest dip between the first pair of values, and any other pairs by name."""
         if not dips:
             return
         (smaller, bigger), *others = sorted(dips)
         name: Callable[[Any], str] = "a {}".format if isinstance(smaller, TraitDie) else str
-        by_roll: dict[str, Dip] = {}  # of characters who make one roll at different odds, the luckiest
-        for dip in sorted(dips[smaller, bigger], key=lambda dip: (-dip.smaller, dip.roll)):
-            by_roll.setdefault(dip.roll, dip)
-        rolls = list(by_roll.values())
-        told = ["{} ({} against {})".format(dip.roll, *percents(dip.smaller, dip.bigger)) for dip in rolls[:MOST_TOLD]]
-        told += [f"{len(rolls) - MOST_TOLD} more"] * (len(rolls) > MOST_TOLD)
-        also = listed(f"{name(low)} beats {name(high)}" for low, high in others) if others else ""
-        self.log.found(
-            "more gives less",
-            f"in {field}, {name(smaller)} beats {name(bigger)} on {listed(told)}{also and f'; on other rolls {also}'}",
-            "exact",
-            *({f"party.{field}": str(one) if isinstance(one, TraitDie) else one} for one in (smaller, bigger)),
-        )
+        dip = min(dips[smaller, bigger], key=lambda dip: (round(dip.bigger - dip.smaller, 9), dip.roll))
+        changes = [everyone_at({field: one}) for one in (smaller, bigger)]
+        text = f"In {field}, {name(smaller)} beats {name(bigger)} on {dip.roll}"
+        shown = list(filter(None, map(odds_shown, dip.lines, (dip.smaller, dip.bigger))))
+        if len(shown) == 2:
+            text += ": it passes {} of the time, against {}.".format(*percents(dip.smaller, dip.bigger))
+        else:
+            verdict = self.trials.confirm(*changes)
+            text += ". Over the whole journey, they leave {} and {} alive.".format(*verdict.shares)
+            shown = verdict.evidence
+        if others:
+            text += f" On other rolls, {listed(f'{name(low)} beats {name(high)}' for low, high in others)}."
+        self.log.found("more gives less", text, "exact", dip.smaller - dip.bigger, shown, changes)
 
     def _audit_fixed_dice(self) -> None:
         """Where the rule names exploding dice itself, the next smaller one should not pass more often."""
@@ -190,10 +199,12 @@ class Rolls:
         for (machine, dice), by_need in checks.items():
             smaller = _smaller(dice)
             for needed, check in sorted(by_need.items()):
-                if smaller.at_least(needed) > dice.at_least(needed) + ROUNDING:
-                    odds = "{} against {}".format(*percents(smaller.at_least(needed), dice.at_least(needed)))
-                    sentence = f"in {machine}, {smaller} would beat {dice} on {_name(check, machine)}, {odds}"
-                    self.log.found("more gives less", sentence, "exact")
+                chances = smaller.at_least(needed), dice.at_least(needed)
+                if chances[0] > chances[1] + ROUNDING:
+                    odds = "it passes {} of the time, against {}".format(*percents(*chances))
+                    text = f"In {machine}, {smaller} would beat {dice} on {_name(check, machine)}: {odds}."
+                    shown = map(odds_shown, (check._replace(dice=smaller), check), chances)
+                    self.log.found("more gives less", text, "exact", UNTIDY, list(filter(None, shown)))
                     break
 
 
@@ -238,7 +249,8 @@ def _dips(
             chances = [1 - chance for chance in chances]
         for index, (smaller, bigger) in enumerate(pairwise(chances)):
             if smaller > bigger + ROUNDING:
-                dip = Dip(_name(forks[index].roll, machine), round(smaller, 12), round(bigger, 12))
+                lines = forks[index].roll, forks[index + 1].roll
+                dip = Dip(_name(lines[0], machine), round(smaller, 12), round(bigger, 12), lines)
                 yield (values[index], values[index + 1]), dip
 
 
@@ -246,4 +258,4 @@ def _name(roll: Rolled | None, machine: str) -> str:
     label = f'"{roll.label}"' if roll and roll.label else f"the {machine} roll"
     if roll is None or roll.target is None:
         return label
-    return f"{label}{f' at {roll.plus:+}' if roll.plus else ''} for {roll.target}"
+    return f"{label}{f' at {roll.plus:+}' if roll.plus else ''} with a target of {roll.target}"

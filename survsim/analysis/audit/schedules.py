@@ -1,61 +1,60 @@
-"""Ration schedules that use less than the scenario's own and lose no more lives."""
+"""Ways of rationing that need less to be carried than the scenario's own, and lose no more lives."""
 
+import math
+from fractions import Fraction
 from statistics import fmean
 
+from survsim.analysis.audit.changes import daily_need, one_in, rationed
 from survsim.analysis.audit.findings import AuditLog
-from survsim.analysis.audit.rations import daily_need, one_in, rationed, short_amounts
-from survsim.analysis.audit.trials import Trial, Trials
+from survsim.analysis.audit.trials import Trials
 from survsim.analysis.differences import ROUNDING
-from survsim.analysis.story.phrases import alike, amount
+from survsim.analysis.story.phrases import alike
+from survsim.engine.journey.rations import GRAIN
 from survsim.notation.time import DAY
+from survsim.scenario.journey import Journey
 
-SAVING = 0.1  # of what the scenario's own plan uses
+LOAD = Fraction(3, 4)  # of what the scenario carries
 MATTERS = 0.01  # of the party
 WORTH_TELLING = 0.1  # alive, below which to be as safe says nothing
-CYCLES = range(2, 6)
 
 
-def candidates(trials: Trials, store: str) -> dict[str, str | list[str]]:
+def candidates(store: str) -> dict[str, str | list[str]]:
     """Each schedule as it is said, and as it is typed."""
-    steady = [amount(store, ration) for ration in short_amounts(trials.scenario.journey, store)]
     return {
         f"no {store} at all": "none",
-        **{f"{ration} of {store} a day": ration for ration in steady},
-        **{f"one full day of {store} in every {days}": one_in(days) for days in CYCLES},
-        **{f"{days - 1} days without {store} and then a full one": one_in(days)[::-1] for days in CYCLES[1:]},
+        **{f"{share} rations of {store}": share for share in ("quarter", "half")},
+        **{f"one full day of {store} in every {days}": one_in(days) for days in (2, 3, 4)},
+        f"two days without {store} and then a full one": one_in(3)[::-1],
     }
 
 
 def audit_schedules(trials: Trials, store: str, log: AuditLog) -> None:
     """Only where this store's shortage costs lives: where it does not, almost any cut is as safe for a while."""
-    scenario = trials.scenario
-    base, plenty = trials.run([{}, rationed(scenario, store, "full") | {f"{store}.carried": "endless"}])
-    if plenty.alive < base.alive + MATTERS:
+    scenario, key, grain = trials.scenario, f"{store}.carried", GRAIN[store]
+    carried = scenario.journey.stores[store].carried
+    load = math.ceil(_planned(scenario.journey, store) / grain) * grain if carried is None else carried
+    own, less = alike(store, [load, math.floor(load * LOAD / grain) * grain])
+    as_written = {key: own} if carried is None else {}
+    found = trials.run([as_written, rationed(scenario, store, "full") | {key: "endless"}]) if load else []
+    if len(found) < 2 or found[1].alive < found[0].alive + MATTERS:
         return
-    plans = {said: rationed(scenario, store, typed) for said, typed in candidates(trials, store).items()}
-
-    def used(trial: Trial) -> float:
-        if store in trial.used:
-            return trial.used[store]
-        journey = scenario.set(trial.changes).journey
-        need = daily_need(journey, store)
-        daily = [fmean(one.of(need) for one in leg.rations[store].rations) for leg in journey.legs]
-        return journey.size * sum(one * leg.seconds / DAY for one, leg in zip(daily, journey.legs, strict=True))
-
-    def is_cheaper(trial: Trial, than: Trial) -> bool:
-        return used(trial) <= (1 - SAVING) * used(than) > 0 and trial.alive >= WORTH_TELLING
-
-    hopefuls = [
-        one for one in trials.run(list(plans.values())) if is_cheaper(one, base) and one.alive >= base.alive - ROUNDING
-    ]
-    if not hopefuls:
+    plans = {said: rationed(scenario, store, typed) | {key: less} for said, typed in candidates(store).items()}
+    best = max(trials.run(list(plans.values())), key=lambda one: round(one.alive, 3), default=None)
+    if best is None or best.alive < max(WORTH_TELLING, found[0].alive - ROUNDING):
         return
-    best = max(hopefuls, key=lambda one: (round(one.alive, 3), -used(one)))
-    verdict = trials.confirm(base, best)
-    if verdict.least >= -ROUNDING and is_cheaper(verdict.second, verdict.first):
-        said = next(said for said, changes in plans.items() if changes is best.changes)
-        own, cheaper = alike(store, [round(used(one)) for one in (verdict.first, verdict.second)])
-        sentence = (
-            "{0} uses about {1} in all and leaves {4} alive, where the scenario's own plan uses {2} and leaves {3}"
+    verdict = trials.confirm(as_written, best.changes)
+    if verdict.least >= -ROUNDING:
+        said = next(said for said, changes in plans.items() if changes == best.changes)
+        before, after = verdict.shares
+        text = (
+            f"Carrying only {less}, and keeping to {said}, leaves {after} alive. "
+            f"The scenario's own plan, with {own}, leaves {before}."
         )
-        log.found("cheaper", sentence.format(said, cheaper, own, *verdict.shares), verdict.method, best.changes, {})
+        log.found("cheaper", text, verdict.method, verdict.gap, verdict.evidence[::-1])
+
+
+def _planned(journey: Journey, store: str) -> Fraction:
+    """What the journey's own rations take, on its hardest kind of day."""
+    need = daily_need(journey, store)
+    days = (fmean(one.of(need) for one in leg.rations[store].rations) * leg.seconds / DAY for leg in journey.legs)
+    return Fraction(journey.size * sum(days))

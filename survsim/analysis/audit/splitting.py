@@ -1,13 +1,10 @@
 """Supplies made from nothing by an event that only repacks a store."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice, product
 from typing import Any
 
-import numpy as np
-
-from survsim.analysis.audit.findings import AuditLog, Changes
+from survsim.analysis.audit.findings import POINTLESS, AuditLog, Changes, Evidence
 from survsim.analysis.curves import Curves
 from survsim.engine.exact.forward import solve_tally
 from survsim.engine.tables.cache import Tables
@@ -40,13 +37,25 @@ def audit_splitting(scenario: Scenario, tables: Tables, log: AuditLog) -> None:
                 if after > before + ROUNDING:
                     again = _stock(scenario, {**load, "events": [event, event]}, store, tables)
                     if abs(again - after - (after - before)) > ROUNDING:
-                        gains.append((after / before, before, after, event, changes))
+                        gains.append((after / before, before, after, event, load))
         if gains:
-            _, before, after, event, changes = max(gains, key=lambda gain: gain[0])
+            _, before, after, event, load = max(gains, key=lambda gain: gain[0])
             how = "".join(f" {key} {value}" for key, value in event.items() if key not in ("kind", "at"))
-            held = changes.get("supplies.carried", f"the {store}")
-            sentence = f'a "{event["kind"]}"{how} turns {held}, worth {before:.3g} uses, into {after:.3g} at no cost'
-            log.found("free supplies", sentence, "exact", changes)
+            held = load.get("supplies.carried", f"the {store}")
+            text = (
+                f'A "{event["kind"]}"{how} at the start turns {held}, which gives {before:.1f} uses on average, '
+                f"into {after:.1f} uses at no cost."
+            )
+            shown = [
+                Evidence(
+                    "run",
+                    _moment(scenario, {**load, "events": events}),
+                    ["--exact"],
+                    {f"summary.stores.{store}.left": left},
+                )
+                for events, left in (([], before), ([event], after))
+            ]
+            log.found("free supplies", text, "exact", POINTLESS, shown, [{**load, "events": [event]}])
         log.tried.append(f"Each way to repack the {store} that the rules offer, from each size of die, exactly.")
 
 
@@ -56,12 +65,16 @@ def _forms(kind: type[Event]) -> Iterator[dict[str, Any]]:
         yield {"kind": kind.kind, "at": "0 hours", **dict(zip(needed, values, strict=True))}
 
 
+def _moment(scenario: Scenario, changes: Changes) -> Changes:
+    """The journey is cut off before anything is used."""
+    return {**changes, **({"legs": []} if scenario.data.get("legs") else {}), "duration": "1 minute"}
+
+
 def _stock(scenario: Scenario, changes: Changes, store: str, tables: Tables) -> float:
     """What the store holds after hour 0. Nothing, where the rules refuse the changes."""
     try:
-        journey = replace(scenario.set(changes).journey, end=1)
+        journey = scenario.set(_moment(scenario, changes)).journey
         tally = solve_tally(journey, tables, BUDGET).tally
     except (InputError, TooLargeError):
         return 0.0
-    held = Curves(journey, tally, None).stores(np.array([0]))
-    return sum(float(one["left"][0]) for one in held if one["store"] == store)
+    return float(Curves(journey, tally, None).milestones()["stores"].get(store, {}).get("left", 0))

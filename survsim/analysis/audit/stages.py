@@ -1,24 +1,26 @@
-"""Stages that a rule names and nobody can come to."""
+"""Stages and deaths that a rule names and nobody can come to."""
 
 import dis
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from types import CodeType, FunctionType, ModuleType
 
-from survsim.analysis.audit.findings import AuditLog
-from survsim.analysis.transitions import any_ration, endless
+from survsim.analysis.audit.findings import DISARMED, UNTIDY, AuditLog, Evidence
+from survsim.analysis.audit.proofs import HORIZON, Search
+from survsim.analysis.audit.trials import Trials
+from survsim.analysis.transitions import any_ration, endless, left_out
 from survsim.engine.exact.reach import Move, Reach, reach
 from survsim.engine.journey.plan import Plan
-from survsim.engine.tables.cache import Tables
 from survsim.notation.names import listed
 from survsim.rule.base import Rule
 from survsim.rule.guard import _nested
 from survsim.rule.stages import FINE, Rung, Stage
-from survsim.rule.written.script import names_used
-from survsim.scenario.journey import Journey
+from survsim.rule.written.bounds import span
+from survsim.rule.written.script import Action, Script, found_in, is_death, names_used
 
-HORIZON = 120  # days
-BUDGET = 30_000_000  # numbers moved
+BUDGET = 10_000_000  # numbers moved
+CHART = ("--chart", "stages.svg", "--kind", "stages")
 
 
 def named(rule: Rule) -> list[str]:
@@ -55,18 +57,26 @@ def _spelled(code: CodeType) -> list[str]:
     ]
 
 
-def audit_stages(journey: Journey, met: Sequence[Move], tables: Tables, log: AuditLog) -> None:
+def audit_stages(trials: Trials, met: Sequence[Move], log: AuditLog) -> None:
     """`met` holds the changes of stage that are already known to happen."""
-    log.tried.append("Every stage that a rule names, on any mix of rations and of this journey's days and events.")
+    journey = trials.scenario.journey
+    log.tried.append("Every stage that a rule names, on a mix of rations and of this journey's days and events.")
     seen = {(machine, stage.name) for machine, _, stage in met}
     missing: dict[str, list[str]] = {}
-    for label, stages, waits_on_others in _staged_rules(Plan(journey, tables)):
+    waiting = []
+    for label, stages, waits_on_others in _staged_rules(Plan(journey, trials.tables)):
+        waiting.append(waits_on_others)
         if names := [name for name in stages if (label, name) not in seen]:
             if any(label == other for other, _ in seen) and not waits_on_others:
                 missing[label] = names
             else:
                 log.not_tried.append(f"{label} never came to {_quoted(names)}, but may in another scenario.")
-    if not missing:
+    # A ration that never kills says as much already.
+    seeks_death = any(map(_means_to_kill, journey.scripts)) and not any(waiting)
+    seeks_death &= not any(to.rung == Rung.DEAD for *_, to in met) and not any(
+        one.kind == "never kills" for one in log.findings
+    )
+    if not missing and not seeks_death:
         return
 
     def unmet(found: Reach) -> dict[str, list[str]]:
@@ -74,14 +84,34 @@ def audit_stages(journey: Journey, met: Sequence[Move], tables: Tables, log: Aud
         left = {label: [name for name in names if (label, name) not in reached] for label, names in missing.items()}
         return {label: names for label, names in left.items() if names}
 
-    found = reach(endless(journey, HORIZON), tables, BUDGET, any_ration(journey), lambda found: not unmet(found))
+    def is_enough(found: Reach) -> bool:
+        return not unmet(found) and (bool(found.causes) or not seeks_death)
+
+    shares = any_ration(journey)
+    found = reach(endless(journey, HORIZON), trials.tables, BUDGET, shares, is_enough)
+    search = Search({}, found, left_out(journey))
+    rations = ", on any mix of rations from none to double" * bool(shares)
+    if seeks_death and not found.causes and search.is_settled and (trial := trials.show({})).alive == 1:
+        text = f"The rules have a way to kill, but in this party and this weather {search.claim()}{rations}."
+        log.found("unreachable", text + search.caveat, search.method, DISARMED, [trial.evidence()], [])
     for label, names in unmet(found).items():
-        if found.closed or found.days == HORIZON:
-            when = "can never come" if found.closed else f"cannot come within {HORIZON} days"
-            sentence = f"under {label}, this party {when} to {_quoted(names)} in this weather, on any rations or rolls"
-            log.found("unreachable", sentence, "proved" if found.closed else "searched")
-        else:
-            log.not_tried.append(f"Too many states to settle whether {label} can come to {_quoted(names)}.")
+        if search.left_out or not search.is_settled:
+            why = search.caveat or " Too much can happen to settle it."
+            log.not_tried.append(f"Whether {label} can ever come to {_quoted(names)}.{why}")
+            continue
+        when = "can never come" if found.closed else f"cannot come within {HORIZON} days"
+        text = (
+            f"Under {label}, this party {when} to {_quoted(names)} in this weather{rations}. "
+            "The command draws the stages that it does come to."
+        )
+        run = trials.base.evidence()
+        log.found("unreachable", text, search.method, UNTIDY, [Evidence("run", {}, [*run.words, *CHART], {})], [])
+
+
+def _means_to_kill(script: Script) -> bool:
+    changes = (one.amount for one in found_in(script, Action) if one.verb == "add" and one.target.name == "hp")
+    takes_hp = (span(amount, lambda var: (0, math.inf))[0] < 0 for amount in changes)
+    return any(map(is_death, script.endings(False))) or any(takes_hp)
 
 
 def _staged_rules(plan: Plan) -> Iterator[tuple[str, list[str], bool]]:

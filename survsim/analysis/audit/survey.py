@@ -1,10 +1,12 @@
-"""The order of an audit: first what the tables prove, then what a bounded search finds."""
+"""The order of an audit: first what a search of every state proves, then what trials find."""
 
-from survsim.analysis.audit.findings import KINDS, AuditLog
+from survsim.analysis.audit.findings import AuditLog
+from survsim.analysis.audit.gifts import audit_gifts, audit_refills
 from survsim.analysis.audit.ladders import Climb, ladders
 from survsim.analysis.audit.rations import Rations
 from survsim.analysis.audit.rolls import Rolls
 from survsim.analysis.audit.schedules import audit_schedules, candidates
+from survsim.analysis.audit.scores import Extremes
 from survsim.analysis.audit.splitting import audit_splitting
 from survsim.analysis.audit.stages import audit_stages
 from survsim.analysis.audit.trials import Trials
@@ -20,20 +22,22 @@ from survsim.scenario.scenario import Scenario
 WANDERERS = 100  # characters who are walked to meet the rolls and stages
 
 
-def survey(scenario: Scenario, seed: int, scores: Scores) -> AuditLog:
-    journey, tables, log = scenario.journey, Tables(), AuditLog()
-    rolls = Rolls(log)
-    moves = met(journey, tables, WANDERERS, rolls.watch)
+def survey(trials: Trials, scores: Scores, log: AuditLog) -> None:
+    """The trials' tables must be new."""
+    journey, rolls = trials.scenario.journey, Rolls(trials, log)
+    moves = met(journey, trials.tables, WANDERERS, rolls.watch)
     rolls.look_away()
     rolls.add_files(journey, scores.checks)
     rolls.audit({name: value for group in journey.groups for name, value in group.sheet if value is not None})
 
-    stores = [name for name in reversed(RATIONED) if name in journey.stores]
-    stores = [name for name in stores if Rations(scenario, name, tables, log).audit()]
-    audit_splitting(scenario, tables, log)
-    audit_stages(journey, moves, tables, log)
+    audits = (Rations(trials, name, log) for name in reversed(RATIONED) if name in journey.stores)
+    least_safe = {one.store: one.least_safe for one in audits if one.audit()}
+    if journey.scripts or rolls.met_a_sure_one:
+        Extremes(trials, rolls.fields, list(least_safe), log).audit()
+    audit_splitting(trials.scenario, trials.tables, log)
+    audit_refills(trials, log)
+    audit_stages(trials, moves, log)
 
-    trials = Trials(scenario, tables, seed)
     searched: list[str] = []
     skipped: list[str] = []
 
@@ -41,19 +45,18 @@ def survey(scenario: Scenario, seed: int, scores: Scores) -> AuditLog:
         (searched if trials.affords(count) else skipped).append(what)
         return trials.affords(count)
 
-    for ladder in ladders(scenario, stores, rolls.fields):
+    for ladder in ladders(trials.scenario, least_safe, rolls.fields):
         if affords(ladder.what, len(ladder.places)):
             Climb(ladder, trials, log).audit()
-    for store in stores:
-        if affords(f"cheaper {store} schedules", len(candidates(trials, store))):
+    for store in least_safe:
+        audit_gifts(trials, store, log)
+        if least_safe[store] is None and affords(f"cheaper ways to ration {store}", len(candidates(store))):
             audit_schedules(trials, store, log)
     if searched:
-        log.tried.append(f"Survival on this journey over {listed(searched)}: {trials.how}.")
+        log.tried.append(f"How survival on this journey changes with {listed(searched)}. {trials.how}")
     if skipped:
         log.not_tried.append(f"Past the limit of work: {listed(skipped)}. Use sweep, or audit a shorter journey.")
     log.not_tried.append("Changes to the rules' own knobs, and two changes at once: use sensitivity and sweep.")
-    log.findings.sort(key=lambda finding: KINDS.index(finding.kind))
-    return log
 
 
 def rolls_made(scenario: Scenario, seed: int) -> Scores:

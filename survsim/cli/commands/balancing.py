@@ -93,8 +93,8 @@ def tune(
       survsim tune crossing --vary water.carried --between "20 gallons" "50 gallons"
       survsim tune crossing --vary duration --between "2 days" "14 days" --of all_alive
     """
-    from survsim.analysis.audit.findings import flags
     from survsim.api.tune import tune
+    from survsim.scenario.shell import flags
 
     drawing.check(TUNING_CHARTS, file)
     scenario = subject_from(file, rules, settings, [vary])

@@ -9,7 +9,7 @@ from survsim.answers.blocks import Verbatim
 from survsim.answers.findings import audited
 from survsim.cli import streams
 from survsim.cli.flags import SEED, File, Format, Rules, Seed, Set, text
-from survsim.cli.inputs import as_asked, is_file, scenario_from
+from survsim.cli.inputs import as_asked, changes, is_file, scenario_from
 from survsim.cli.page import Answer
 from survsim.notation.names import find, match
 
@@ -30,26 +30,34 @@ def audit(
       survsim audit crossing
       survsim audit srd-2024
     """
-    from survsim.api.audit import as_audited, audit
+    from survsim.api.audit import as_audited, audit_as, origin_of
+    from survsim.api.run import as_seed
     from survsim.cli.commands.rules import example_rules
     from survsim.rules import catalog
     from survsim.scenario.scenario import example, examples
+    from survsim.scenario.shell import set_words
 
     if is_file(file) or catalog.is_file(file):
-        scenario = as_audited(file)
+        scenario = as_audited(source := file)
     else:
         name = find(file, examples()) or match(
             file, [*examples(), *catalog.names(), *example_rules()], "example or ruleset"
         )
-        scenario = example(name) if name in examples() else as_audited(str(example_rules().get(name, name)))
+        source = str(example_rules().get(name, name))
+        scenario = example(name) if name in examples() else as_audited(source)
+    origin = origin_of(scenario, source)
+    origin = [*(origin if rules is None else [origin[0], "--rules", rules]), *set_words(changes(settings))]
     scenario = as_asked(scenario, rules, settings)
-    found = audit(scenario, seed)
+    found = audit_as(scenario, as_seed(seed), origin)
 
     Answer(
         reading.title(scenario, settings, f"Searched with seed {found.seed}."),
         page=lambda: audited(found),
         data=found.to_dict,
-        rows=lambda: ({"kind": one.kind, "method": one.method, "text": one.text} for one in found.findings),
+        rows=lambda: (
+            {"kind": one.kind, "method": one.method, "text": one.text, "commands": "\n".join(one.commands)}
+            for one in found.findings
+        ),
         notes=found.notes,
     ).print(format)
 

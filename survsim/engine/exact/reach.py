@@ -68,7 +68,7 @@ class _Search(Recorder):
         self._met: set[tuple[Any, ...]] = set()
         self._seen: set[tuple[Records, int]] = set()
         self._positions = self._built()
-        self._acts_before_the_issue = plan.daily or any("dawn" in one.wiring.hooks for one in plan.machines)
+        self._acts_before_the_issue = plan.daily or plan.acts_before_the_ration
         self.days = 0
 
     def run(self, budget: int) -> bool:
@@ -99,7 +99,7 @@ class _Search(Recorder):
 
     def began_point(self, time: int) -> None:
         self.days = time // DAY
-        if time:
+        if time and time % DAY == 0:
             self._drop_those_met(time)
 
     def issued(self, time: int) -> None:
@@ -186,7 +186,7 @@ def reach(
 
 
 def _search(plan: Plan, found: Reach, budget: int, shares: Shares, enough: Callable[[Reach], bool]) -> None:
-    plan.points = list(range(0, plan.journey.end + 1, DAY))
+    plan.points = sorted({*plan.points, *range(0, plan.journey.end + 1, DAY)})
     search = _Search(plan, found, shares, enough)
     if not search.run(budget - found.work):
         found.closed, found.days = False, min(found.days, search.days)

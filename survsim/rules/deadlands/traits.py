@@ -21,6 +21,11 @@ class Trait(NamedTuple):
     def __str__(self) -> str:
         return f"{self.die} and the Wild Die" if self.wild_card else str(self.die)
 
+    @property
+    def either(self) -> list[str]:
+        """As plain dice, leaving aside that two natural 1s always fail."""
+        return [f"d{self.die.sides}!" + f" + {self.die.plus}" * bool(self.die.plus), *["d6!"] * self.wild_card]
+
     def at_least(self, total: int, /) -> float:
         return _at_least(self, total)
 

@@ -1,5 +1,4 @@
 import json
-import shlex
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -8,9 +7,7 @@ import pytest
 
 import survsim
 from survsim import Dead, Rung, Stage
-from survsim.analysis.audit.findings import flags
 from survsim.analysis.transitions import transitions
-from survsim.scenario.overrides import parse_setting
 
 BENCHMARKS = Path(__file__).parents[2] / "experiments" / "benchmarks"
 
@@ -53,7 +50,9 @@ def test_a_quart_a_day_never_kills_in_deadlands():
 
 def test_a_d4_beats_a_d6_at_minus_two():
     texts = [finding.text for finding in of_kind(audited("desert"), "more gives less")]
-    assert any('a d4 beats a d6 on "Vigor" at -2 for 4 (32.3% against 30.6%)' in text for text in texts)
+    assert any(
+        'a d4 beats a d6 on "Vigor" at -2' in text and "32.3% of the time, against 30.6%" in text for text in texts
+    )
 
 
 def test_more_water_saves_fewer_in_the_desert():
@@ -72,19 +71,23 @@ def test_one_full_day_in_three_fools_the_wsg_clock():
 
 
 def test_splitting_makes_supplies_only_where_thirds_are_rounded():
-    assert not audited("caravan").findings
+    assert not of_kind(audited("caravan"), "free supplies")
     scenario = audited("caravan").scenario.set({"rules.supply-dice.round_thirds": True, "duration": "2 weeks"})
-    (finding,) = survsim.audit(scenario).findings
-    assert finding.kind == "free supplies"
+    (finding,) = of_kind(survsim.audit(scenario), "free supplies")
     assert survsim.solve(scenario.set(finding.changes[0])).counts()["uses gained in repacking"] > 0
 
 
-def test_the_flags_read_back_as_the_changes():
-    everything = [changes for finding in audited("desert").findings for changes in finding.changes]
-    for changes in [*everything, {"events": [{"kind": "a 'b'", "at": "0 hours"}], "party.con": 8}]:
-        assert dict(map(parse_setting, shlex.split(flags(changes))[1::2])) == changes
-    assert all(flags(changes) in one.text for one in audited("desert").findings for changes in one.changes)
-    assert json.loads(json.dumps(audited("desert").to_dict()))["findings"][0]["kind"] == "never kills"
+def test_the_worst_comes_first_and_all_of_it_is_data():
+    findings = json.loads(json.dumps(audited("desert").to_dict()))["findings"]
+    assert findings[0]["kind"] in ("harmless", "never kills") and findings[-1]["kind"] == "more gives less"
+    assert all(len(one["commands"]) == len(one["figures"]) > 0 for one in findings)
+
+
+def test_a_proof_gives_its_conditions_and_what_the_ration_does_on_the_real_journey():
+    audit = survsim.audit(played(SOUND | {"when": "no water"}, water={"carried": "1 pint"}))
+    (finding,) = of_kind(audit, "never kills")
+    assert "with water that never runs out" in finding.text
+    assert f"that ration leaves {alive(audit, {'water.ration': '1 pint'}):.1%} alive" in finding.text
 
 
 def test_a_sound_rule_has_no_findings_and_one_roll_a_day():
@@ -96,8 +99,7 @@ def test_a_sound_rule_has_no_findings_and_one_roll_a_day():
 @pytest.mark.parametrize("seed", range(3))
 def test_noise_is_never_a_finding(seed, monkeypatch):
     monkeypatch.setattr("survsim.analysis.audit.trials.MOST_PARTIES", 100)
-    monkeypatch.setattr("survsim.analysis.evaluate.CHEAP_LEAST", 0)
-    monkeypatch.setattr("survsim.analysis.evaluate.CHEAP_MOST", 0)
+    monkeypatch.setattr("survsim.analysis.audit.trials.SOLVING", 0)
     audit = survsim.audit(played(SOUND, water={"carried": "8 pints", "ration": "stretch"}), rng=seed)
     assert audit.findings == ()
     assert any("by 100 parties" in line for line in audit.tried)
@@ -111,8 +113,8 @@ def test_noise_is_never_a_finding(seed, monkeypatch):
         ({"failure": "debt += 2"}, "unreachable", 'never come to "Dry"'),
         ({"stages": {"Dry": "debt >= 1", "Mad": "debt >= 5"}}, "unreachable", 'never come to "Mad"'),
         ({"roll": "d20 >= (if water < 2 pints then 20 else 3)"}, "cliff", "with 1 quart of water a day"),
-        ({"roll": "d20 >= (if water > 0 pints then 12 else 10)"}, "more gives less", "More survive with no water"),
-        ({"roll": "d20 - con_bonus >= 12"}, "more gives less", "More survive with con 6"),
+        ({"roll": "d20 >= (if water > 0 pints then 12 else 10)"}, "more gives less", "more survive with no water"),
+        ({"roll": "d20 - con_bonus >= 12"}, "more gives less", "more survive with con 6"),
         ({"roll": "d20 + (if con >= 19 then 0 else con_bonus) >= 12"}, "more gives less", "In con, 18 beats 19"),
         ({"roll": "grit! >= 8", "sheet": {"grit": "d8"}}, "more gives less", "a d6 beats a d8"),
         ({"roll": "d6! >= 6"}, "more gives less", "d4! would beat d6!"),
@@ -203,12 +205,56 @@ def test_transitions_go_beyond_the_scenarios_own_ration():
     assert {(rule, one.name, to.name) for rule, one, to in moves} == {("house", *way) for way in ways}
 
 
-def test_amounts_that_are_compared_share_a_unit():
-    rule = {"needs": {"water": "1 gallon"}, "when": "water < need", "do": "die"}
-    audit = survsim.audit(played(rule, water={"carried": "5 gallons"}))
-    assert "from 0% with 47 pints of water carried to 100% with 48 pints" in of_kind(audit, "cliff")[0].text
+@pytest.mark.parametrize("when", ["water < need", "water < 3 pints", "temperature > 90 F"])
+def test_the_line_that_a_rule_draws_is_no_cliff(when):
+    rule = {"needs": {"water": "1 gallon"}, "when": when, "do": "die"}
+    assert not of_kind(survsim.audit(played(rule, water={"carried": "5 gallons"})), "cliff")
 
 
 def test_a_cliff_between_the_scores_first_tried_is_found():
     audit = survsim.audit(played(SOUND | {"roll": "d20 >= (if con >= 10 then 2 else 20)"}))
     assert any("with con 8 to" in one.text and "with con 10" in one.text for one in of_kind(audit, "cliff"))
+
+
+# Below half the need it kills. Each case adds a death on any short ration, which a careless search would not meet.
+HALF = {"needs": {"water": "4 pints"}, "parts": {"thirst": {"when": "water < half need", "do": "die"}}}
+SHORT = "water < need and "
+WEATHER = [{"name": "Haze", "chance": "1 in 4", "next": {"Storm": "100%"}}, {"name": "Storm", "chance": "0%"}]
+
+
+@pytest.mark.parametrize(
+    ("part", "keys"),
+    [
+        ({"when": SHORT + "hour >= 6 and hour < 8", "every": "1 hour"}, {}),
+        ({"when": SHORT + "weather is storm"}, {"weather": WEATHER}),
+        ({"when": SHORT + "no torches"}, {"stores": {"torches": "Ud12"}}),
+        ({"when": "water < need", "who": "Cook"}, {"party": [{"name": "Boss"}, {"name": "Cook"}]}),
+        ({"when": SHORT + "temperature > 120 F"}, {}),
+        ({"when": SHORT + "distance_gone > 30 miles"}, {"distance": "50 miles", "pace": "10 miles a day"}),
+    ],
+    ids=["the hour", "lingering weather", "a usage die", "a role", "a changed day", "the distance"],
+)
+def test_no_proof_overlooks(part, keys):
+    parts = HALF["parts"] | {"hidden": part | {"do": "die if d1000 = 1 and d1000 = 1"}}
+    parts["sun"] = {"who": "party", "do": "temperature += 60 F if d6 = 1" + "; use torches" * ("stores" in keys)}
+    audit = survsim.audit(played(HALF | {"parts": parts, "stores": list(keys.get("stores", []))}, **keys))
+    assert not of_kind(audit, "never kills")
+
+
+def test_what_a_search_cannot_cover_is_said_and_not_called_proved():
+    parts = HALF["parts"] | {"far": {"when": SHORT + "distance_gone > 80 miles", "do": "die"}}
+    audit = survsim.audit(played(HALF | {"parts": parts}, distance="50 miles", pace="10 miles a day"))
+    (finding,) = of_kind(audit, "never kills")
+    assert finding.method == "searched" and "did not cover how far the party has come" in finding.text
+
+
+def test_a_proof_is_not_undone_by_the_scenarios_tactics():
+    tactics = [{"name": "Hoard", "when": "today > 2", "water": {"ration": "none"}}]
+    (finding,) = of_kind(audit := survsim.audit(played(HALF, tactics=tactics)), "never kills")
+    assert (finding.method, alive(audit, finding.changes[0])) == ("proved", 1) and "no tactics" in finding.text
+
+
+def test_the_best_play_comes_with_the_audit():
+    audit = survsim.audit(played(HALF, water={"carried": "12 pints"}))
+    assert (audit.best.method, audit.best.value, audit.findings[0].kind) == ("exact", 1, "harmless")
+    assert survsim.audit(played(SOUND)).best is None
