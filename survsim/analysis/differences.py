@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from survsim.analysis.curves import Curves
 from survsim.analysis.intervals import gap_interval
 from survsim.analysis.measures import ALIVE, Measure, about, scale_of, value_of
 from survsim.engine.core.arrays import Array
-from survsim.notation.time import DAY
+from survsim.notation.time import DAY, Seconds
 from survsim.scenario.journey import Journey
 
 ROUNDING = 1e-9  # exact answers closer than this are equal
@@ -36,6 +37,14 @@ class Gap(NamedTuple):
 
 def play_alike(one: Journey, other: Journey) -> bool:
     return replace(one, name=other.name, notes=other.notes) == other
+
+
+def planned_length(journey: Journey) -> tuple[Fraction, int]:
+    """Its miles, and the seconds of any legs that go by time. How long the miles take is up to the dice."""
+    if not journey.by_distance:
+        return Fraction(0), journey.end
+    miles = sum((leg.miles for leg in journey.legs if leg.by_distance), Fraction(0))
+    return miles, sum(leg.seconds for leg in journey.legs if not leg.by_distance)
 
 
 class Difference:
@@ -85,7 +94,7 @@ class Difference:
         # The widest of many gaps is picked, so it must stand well clear of its own margin.
         widest = max(self.at(self.times), key=lambda gap: abs(gap.difference))
         if abs(widest.difference) > max(2.5 * widest.margin, ROUNDING):
-            verdict += f", but {_points(widest)} are alive at day {widest.day:.4g}"
+            verdict += f", but {_points(widest)} are alive {_when(widest.day, self.base.journey)}"
         return verdict
 
     def _in_the_measure(self, gap: Gap, exact: bool) -> str:
@@ -95,6 +104,13 @@ class Difference:
         if not gap.clear:
             return f"{'too close to call' if gap.margin else 'no difference'} in {what}{how}"
         return f"{what} {'up' if gap.difference > 0 else 'down'} by {_shown(abs(gap.difference), gap)}{unit}{how}"
+
+
+def _when(day: float, journey: Journey) -> str:
+    seconds = round(day * DAY)
+    if journey.time_unit:
+        return f"after {journey.time_unit.shown(seconds)}"
+    return f"after {Seconds(seconds)}" if day < 1 else f"at day {day:.4g}"
 
 
 def _points(gap: Gap) -> str:

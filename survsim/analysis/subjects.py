@@ -1,6 +1,7 @@
 """What a sweep or a search varies: a scenario, or a rule that has no journey."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -62,7 +63,8 @@ def measured(bench: Bench, subject: Subject, points: Sequence[Point], of: str | 
         counted = curves.counts() if evaluation.best else curves.counted()
         row |= {f"{name} (count)" if name in row else name: mean for name, mean in sorted(counted.items())}
         rows.append(dict.fromkeys(curves.final()) | row | {bench.of.name: estimate.value})
-    notes = [*evaluation.notes, *dict.fromkeys(note for scenario in scenarios for note in scenario.notes)]
+    held = Counter(note for scenario in scenarios for note in dict.fromkeys(scenario.notes))
+    notes = [*evaluation.notes, *(note if n == len(points) else f"At some values: {note}" for note, n in held.items())]
     shares = [*SURVIVAL, *PARTY_OUTCOMES, *(name for curves in evaluation.curves for name in curves.endings())]
     return Measured(
         subject.name, bench.of, _filled(rows), list(dict.fromkeys(shares)), evaluation.estimates, evaluation.how, notes

@@ -38,7 +38,8 @@ def _facts(result: "Result") -> Iterator[str]:
 
     summary, milestones = result.curves.summary(), result.curves.milestones()
     half, journey = summary["median_day"], result.scenario.journey
-    median = "more than half live to the end" if half is None else f"half are dead within {duration(half, journey)}"
+    living = "more than half live to the end" if summary["causes"] else "nobody dies"
+    median = living if half is None else f"half are dead within {duration(half, journey)}"
     if not journey.can_arrive:
         yield f"Expected time alive within the journey: {duration(summary['expected_days_alive'], journey)}; {median}."
     elif half is not None:

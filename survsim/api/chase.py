@@ -55,10 +55,10 @@ class Chase:
 
     @property
     def sentence(self) -> str:
-        asked = self.question
+        asked, played = self.question, Seconds(round(self.weeks[-1]["day"] * DAY))  # only whole weeks are played
         text = (
             f"A caravan {MANNERS[asked['pursuer']]}, {asked['lead']} behind one {MANNERS[asked['quarry']]}, "
-            f"catches it within {asked['within']} in {percent(self.caught)} of chases."
+            f"catches it within {played} in {percent(self.caught)} of chases."
         )
         if self.median_day is not None:
             text += f" The odds reach even on day {self.median_day:g}."

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from survsim.analysis.differences import Gap
+from survsim.analysis.differences import Gap, planned_length
 from survsim.analysis.evaluate import Bench, Evaluation
 from survsim.analysis.measures import ALIVE
 from survsim.api.result import Result, Times
@@ -16,7 +16,7 @@ from survsim.errors import InputError
 from survsim.publish import summaries, words
 from survsim.rule.base import Rule
 from survsim.rules import catalog
-from survsim.scenario.notes import names_its_rules
+from survsim.scenario.notes import attributed
 from survsim.scenario.scenario import Scenario, example
 from survsim.scenario.turning import with_knobs
 
@@ -60,19 +60,13 @@ class Comparison(Drawn):
     @property
     def notes(self) -> tuple[str, ...]:
         """How the scenarios were read. A note that holds for only some of them names those."""
-        holders: dict[str, list[str]] = {}
-        for name, result in self.results.items():
-            for note in result.notes:
-                holders.setdefault(note, []).append(name)
-        notes = list(self._notes)
-        if len({result.curves.end for result in self.results.values()}) > 1:
+        notes, journeys = list(self._notes), [result.scenario.journey for result in self.results.values()]
+        if len(set(map(planned_length, journeys))) > 1:
             notes.append("The journeys differ in length. Each is judged at its own end.")
         if len({result.curves.size for result in self.results.values()}) > 1:
-            notes.append("The parties differ in size. Differences are between the shares of each that are alive.")
-        for note, names in holders.items():
-            is_clear = len(names) == len(self.results) or (len(names) == 1 and names_its_rules(note, names[0]))
-            notes.append(note if is_clear else f"{', '.join(names)}: {note}")
-        return tuple(notes)
+            shares = " Differences are between the shares of each that are alive." if self.of == ALIVE else ""
+            notes.append(f"The parties differ in size.{shares}")
+        return (*notes, *attributed({name: result.notes for name, result in self.results.items()}))
 
     @property
     def sentence(self) -> str:

@@ -17,6 +17,7 @@ from survsim.notation.names import capital, listed, match
 from survsim.notation.time import DAY, Seconds
 from survsim.publish import names, summaries, tables, words
 from survsim.publish.files import FilePath, write_whole
+from survsim.scenario.notes import attributed
 from survsim.scenario.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -169,10 +170,11 @@ def _tabulate(results: Mapping[str, Result], varied: list[str], at: Times, of: s
     shares: dict[str, dict[str, float | None]] = {}
     for name, result in results.items():
         journey = result.scenario.journey
+        is_over = journey.can_arrive and result.curves.final_outcomes()["still out"] < 0.0005  # so its shares stand
         shares[name] = {
-            when: float(result.survival(time)[of].iloc[0]) if journey.can_arrive or time <= journey.end else None
+            when: float(result.survival(time)[of].iloc[0]) if is_over or time <= journey.end else None
             for when, time in zip(heads, times, strict=True)
         }
     title, heading = f"Chance {_CHANCE_OF[of]}, by {listed(['time', *varied])}", listed(varied or [""])
-    notes = tuple(dict.fromkeys(note for result in results.values() for note in result.notes))
+    notes = tuple(attributed({name: result.notes for name, result in results.items()}))
     return RefereeTable(title, capital(heading), shares, words.source(results.values()), notes)

@@ -15,7 +15,7 @@ from survsim.api.shown import Drawn
 from survsim.api.sweep import as_subject, scenario_in, study_of, tabulate
 from survsim.errors import InputError
 from survsim.notation.names import fold, match
-from survsim.notation.own_units import using
+from survsim.notation.own_units import own_unit, using
 from survsim.notation.quantities import parse_chance
 from survsim.publish import names, studies
 from survsim.rule.fields import at_key
@@ -32,6 +32,7 @@ _PREFERRED = {
     "least": re.compile(r"stores\..*|.*\.(carried|capacity|ration|resupply)"),
     "most": re.compile(r"(legs\.(.*\.)?)?(duration|distance)"),
 }
+_LEAST, _LOWEST = ("least", "most"), ("lowest", "highest")
 
 
 class Tuning(Drawn):
@@ -62,18 +63,21 @@ class Tuning(Drawn):
         bound = "" if target.is_extreme else "at most " if self.at_most else "at least "
         goal = of.goal.replace("{}", bound + (f"{100 * self.target:g}%" if of.is_share else f"{self.target:g}"))
         ends = f"from {self._values.value(0)} to {self._values.value(self._values.size - 1)}"
+        with using(units_of(self._base)):
+            ways = _LOWEST if self._label.startswith("value of") else _superlatives(self.closest)
+        each = f"amount of {self._label}" if ways == _LEAST else self._label  # as "no water" would mean none
         if not self.met:
             unsure = "clearly " * is_in_doubt(self._trial, target)
-            return f"No {self._label} {ends} {unsure}{goal}. The best is {self.closest}, with {self._achieved}."
-        if self._is_idle:
-            return f"Every {self._label} {ends} {goal}, with {self._achieved}."
-        which = _superlative(self.value, self.prefer == "least")
-        if self._label.startswith("value of"):
-            which = "lowest" if self.prefer == "least" else "highest"
+            best = "Each gives" if self.is_idle else f"The best is {self.closest}, with"
+            return f"No {each} {ends} {unsure}{goal}. {best} {self._achieved}."
+        if self.is_idle:
+            return f"Every {each} {ends} {goal}, with {self._achieved}."
+        which = ways[self.prefer != "least"]
         return f"The {which} {self._label} {ends} that {goal} is {self.value}, with {self._achieved}."
 
     @property
-    def _is_idle(self) -> bool:
+    def is_idle(self) -> bool:
+        """Whether every value that was tried gave the same."""
         values = [trial.value for trial in self._search.scan]
         return len(values) > 1 and max(values) - min(values) < ROUNDING
 
@@ -86,13 +90,14 @@ class Tuning(Drawn):
         trial, is_share, shown = self._trial, self._search.of.is_share, self._figure
         if trial.parties is None:
             return f"{shown} (exact)"
-        return f"{shown} (±{trial.margin * (100 if is_share else 1):.2g}, on fresh draws of {trial.parties:,} parties)"
+        parties = "1 party" if trial.parties == 1 else f"{trial.parties:,} parties"
+        return f"{shown} (±{trial.margin * (100 if is_share else 1):.2g}, on fresh draws of {parties})"
 
     @property
     def notes(self) -> tuple[str, ...]:
         search, value, target = self._search, self._values.value, self._target
         notes = list(search.scanned.notes)
-        if self._is_idle:
+        if self.is_idle:
             notes.append(f"The {self._label} makes no difference in this range.")
         elif self.met and self._trial.place == self._order[0].place:
             notes.append(f"{self.value} is the end of the range, so a value beyond it may do as well.")
@@ -101,8 +106,10 @@ class Tuning(Drawn):
         if self.met and dips:
             worst = min(dips, key=lambda trial: target.surplus(trial.value))
             more, gives = "More" if way > 0 else "Less", "gives as much as" if self.at_most else "gives only"
-            shown = f"{worst.value:.1%}" if search.of.is_share else f"{worst.value:.3g}"
-            notes.append(f"{more} is not always safer: {value(worst.place)} {gives} {shown}.")
+            shown = percent(worst.value) if search.of.is_share else f"{worst.value:.3g}"
+            aims_at_safety = search.of.is_share and self.at_most != search.of.is_wanted
+            fails = "is not always safer" if aims_at_safety else "does not always meet the target"
+            notes.append(f"{more} {fails}: {value(worst.place)} {gives} {shown}.")
         if search.close_calls:
             close = ", ".join(str(value(trial.place)) for trial in search.close_calls)
             notes.append(f"Too close to the target to call: {close}. More parties may settle it.")
@@ -143,7 +150,7 @@ class Tuning(Drawn):
         rows[trial.place] = scan.rows[0] | {self.key: self.closest, "low": trial.low, "high": trial.high}
         rows[trial.place][self.of] = trial.value
         scan = scan._replace(rows=[rows[place] for place in sorted(rows)])
-        return studies.tuning(scan, self.target, None if self._is_idle else self.value, self._figure, self.sentence)
+        return studies.tuning(scan, self.target, None if self.is_idle else self.value, self._figure, self.sentence)
 
 
 def tune(
@@ -210,14 +217,16 @@ def _takes(base: Subject, key: str, value: float) -> bool:
     return isinstance(base, Scenario)
 
 
-def _superlative(value: object, least: bool) -> str:
+def _superlatives(value: object) -> tuple[str, str]:
+    """What the least and the most of such values are called."""
     text = str(value)
     if DIE.fullmatch(text):
-        words = ("smallest", "largest")
-    elif re.search(r"(second|minute|hour|day|week|year|mile|km|league)s?$", text) and " a day" not in text:
-        words = ("shortest", "longest")
-    elif re.search(r"[0-9] ?[a-z]", text) and not re.search(r"in[ -]?[0-9]", text):
-        words = ("least", "most")
-    else:
-        words = ("lowest", "highest")
-    return words[not least]
+        return "smallest", "largest"
+    if re.search(r"(mile|km|league)s? a day$", text):
+        return "slowest", "fastest"
+    own = own_unit(text.partition(" ")[2])
+    is_length = re.search(r"(second|minute|hour|day|week|year|mile|km|league)s?$", text) and " a day" not in text
+    if is_length or (own and own.of in ("a duration", "a distance")):
+        return "shortest", "longest"
+    is_amount = re.search(r"[0-9] ?[a-z]", text) and not re.search(r"in[ -]?[0-9]", text)
+    return _LEAST if is_amount else _LOWEST

@@ -42,6 +42,11 @@ class Setup:
     daily_need: Callable[[str, Who, Day], Fraction]  # of "water" or "food": the largest among the rulesets
     is_enough: Callable[[str], bool]  # whether any day's ration, source or rain could meet anyone's need for a store
     notes: list[str] = field(default_factory=list)  # append what the user should be told
+    supplies_are_listed: bool = False  # if only as "endless"
+
+    def note_no_supplies(self) -> None:
+        if not self.supplies_are_listed:
+            self.notes.append("No supplies are listed as carried, so they never run out.")
 
     def can_run_out(self, store: str) -> bool:
         return self.stores[store].carried is not None

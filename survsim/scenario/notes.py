@@ -1,7 +1,7 @@
 """The notes which say that something typed has no effect. Python callers get these as warnings too."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from inspect import currentframe
 from itertools import takewhile
 from traceback import walk_stack
@@ -23,7 +23,20 @@ class Unused(str):
         return [cls(f"Not used {why}: {listed}.")] if listed else []
 
 
-def names_its_rules(note: str, name: str) -> bool:
+def attributed(notes: Mapping[str, Iterable[str]]) -> list[str]:
+    """The notes of several named scenarios, each once. One that holds for only some of them names those."""
+    holders: dict[str, list[str]] = {}
+    for name, own in notes.items():
+        for note in dict.fromkeys(own):
+            holders.setdefault(note, []).append(name)
+    told = []
+    for note, names in holders.items():
+        is_clear = len(names) == len(notes) or (len(names) == 1 and _names_its_rules(note, names[0]))
+        told.append(note if is_clear else f"{', '.join(names)}: {note}")
+    return told
+
+
+def _names_its_rules(note: str, name: str) -> bool:
     """Whether the note already says that it is about the rules of this name, as in "wsg+afflictions"."""
     return isinstance(note, Unused) and f" by {name.replace('+', ' + ')}: " in note
 

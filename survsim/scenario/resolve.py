@@ -85,6 +85,7 @@ def resolve(top: Top, rulesets: tuple[Rule, ...], swapped_out: Sequence[Rule], n
         days=tuple(Day(dict(scene)) for scene in days),
         stores=dict(stocks),
         supplies=None if is_endless(tables["supplies"].carried) else tables["supplies"].carried,
+        supplies_are_listed=tables["supplies"].carried is not None,
         animals=animals,
         events=(*(event for occasion in route.occasions for event in occasion.events), *_attached(rulesets, words)),
         by_distance=route.by_distance,
@@ -133,7 +134,7 @@ def resolve(top: Top, rulesets: tuple[Rule, ...], swapped_out: Sequence[Rule], n
     notes += [
         f"No {store} is listed as carried, so it never runs out."
         for store in sorted(issued)
-        if stocks[store].carried is None
+        if tables[store].carried is None
     ]
     notes += Unused.of(f"by {' + '.join(setup.rulesets)}", unused)
     notes += Unused.of("on any day, since the legs or the weather set their own", route.overridden)
@@ -210,7 +211,7 @@ def _supplies(setup: Setup, parts: Sequence[tuple[Rule, Rule]]) -> Stock:
         chain = getattr(keeper, "chain", None)
         return Stock(None, None, Fraction(0), chain and UsageStore(Chain(chain.links, chain.steps_on), ()))
     if setup.supplies is None:
-        setup.notes.append("No supplies are listed as carried, so they never run out.")
+        setup.note_no_supplies()
         return Stock(None, None, Fraction(0))
     usage, each = parse_load(setup.supplies)
     return usage_stock(UsageStore.read(replace(usage, dice=usage.dice * (len(setup.members) if each else 1))))

@@ -52,7 +52,7 @@ def test_a_dip_beyond_the_answer_is_reported():
 
     tuning = survsim.tune(coin().with_rules(Unlucky), "rules.unlucky.dc", (1, 9))
     assert tuning.value == 4
-    assert tuning.notes == ("More is not always safer: 6 gives only 0.0%.",)
+    assert tuning.notes == ("More is not always safer: 6 gives only 0%.",)
 
 
 def test_the_answer_is_confirmed_on_fresh_draws():

@@ -205,7 +205,8 @@ def test_a_rule_or_a_knob_in_two_spellings_is_refused(rules):
 
 def test_supplies_may_be_endless():
     endless = trip(rules="supply-dice", duration="2 weeks", supplies={"carried": "Endless"})
-    assert "No supplies are listed as carried, so they never run out." in endless.notes
+    assert not any("listed as carried" in note for note in endless.notes)
+    assert survsim.solve(endless).summary()["alive"] == 1
 
 
 def test_a_file_leaves_out_what_only_the_old_rules_read():

@@ -103,7 +103,7 @@ def tune(
     with running.arguments() as arguments:
         tuning = tune(scenario, vary, between, target, of, step=step, prefer=prefer, best=playing.asked, **arguments)
     drawing.save(tuning)
-    again = [Verbatim(f"Use it with: {flags({tuning.key: tuning.value})}")] if tuning.met else []
+    again = [Verbatim(f"Use it with: {flags({tuning.key: tuning.value})}")] if tuning.met and not tuning.is_idle else []
     Answer(
         reading.title(scenario, settings, reading.method(tuning.parties, tuning.seed, " to confirm")),
         page=lambda: [Words([tuning.sentence]), *again],
@@ -160,12 +160,12 @@ def sensitivity(
         within = f", each within ±{margin(-max(margins), max(margins), measure.is_share)}" if facts["parties"] else ""
         value = amount(facts["value"], measure.is_share)
         stands = f"{value} survive" if measure == ALIVE else f"{measure.heading.lower()}: {value}"
-        yield Words(
-            [f"As it stands, {stands}. {'Points are' if measure.is_share else 'Below is'} the change in that{within}."]
-        )
-        yield Table([step for row in rows if row["effect"] for step in steps(row)])
+        moved = [step for row in rows if row["effect"] for step in steps(row)]
+        below = f" {'Points are' if measure.is_share else 'Below is'} the change in that{within}." if moved else ""
+        yield Words([f"As it stands, {stands}.{below}"])
+        yield Table(moved)
         idle = [facts["labels"][row["knob"]] for row in rows if not row["effect"]]
-        yield Words([f"No effect here: {', '.join(idle)}."] if idle else [])
+        yield Words([f"One step makes no difference to: {', '.join(idle)}."] if idle else [])
 
     title = reading.title(scenario, settings, reading.method(facts["parties"], facts["seed"], " a step"))
     Answer(title, page, lambda: rows, lambda: rows, facts["notes"]).print(format)

@@ -218,6 +218,7 @@ def _side(part: Part, reader: Reader, only: Node) -> Side:
             limits.append((var(typed, "counter or track"), reader.read(text, NUMBER, fixed=True)))
     for typed, table in part.stages.items():
         with at_key(f"stages.{typed}"):
+            _check_not_a_party_death(reader, DEAD if table.rung == "dead" else typed)
             when, effects = _and(only, reader.read(table.when, TRUTH, fixed=True)), _effects(table, reader)
         if table.rung == "dead" or is_death(ending_name(typed)):
             ends.append((ending_name(typed if is_death(ending_name(typed)) else f"dead of {typed}"), when))
@@ -225,10 +226,17 @@ def _side(part: Part, reader: Reader, only: Node) -> Side:
             levels.append(Level(Stage(typed, Rung[table.rung.upper()]), when, effects))
     for typed, text in part.ends.items():
         with at_key(f"ends.{typed}"):
+            _check_not_a_party_death(reader, typed)
             ends.append((ending_name(typed), _and(only, reader.read(text, TRUTH, fixed=True))))
-    if reader.of_party and any(is_death(ending) for ending, _ in ends):
-        raise KeyedError("ends", 'a party cannot die as one. Use the action "everyone: die".')
     return Side(tuple(start), tuple(limits), tuple(levels), tuple(ends))
+
+
+def _check_not_a_party_death(reader: Reader, ending: str) -> None:
+    if reader.of_party and is_death(ending_name(ending)):
+        raise InputError(
+            'a party cannot die as one. Move this to a rule or a part of its own, without `who = "party"`, so that it '
+            'is judged for each character. To kill them all, use the action "everyone: die".'
+        )
 
 
 def _effects(table: StageTable, reader: Reader) -> tuple[Node, ...]:

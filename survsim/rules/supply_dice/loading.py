@@ -66,7 +66,7 @@ def first_store(knobs: Knobs, chain: Supplies, setup: Setup) -> Store | None:
     if convertible(setup):
         dice = _converted(knobs, chain, setup)
     elif setup.supplies is None and not any(own):
-        setup.notes.append("No supplies are listed as carried, so they never run out.")
+        setup.note_no_supplies()
         return None
     else:
         usage, each = parse_load(setup.supplies or "none")
