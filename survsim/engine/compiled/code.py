@@ -281,10 +281,10 @@ class Code:
         for slot, (value, of_member, name) in self._written.items():
             if (slot.field == "locals" and slot not in kept_locals) or value == self._loaded.get((slot, False)):
                 continue
-            register = self.column(value)
+            register, (low, high) = self.column(value), self._routines.range(slot)
             register = self._copy(register) if register in held else register  # no two columns are one array
             held.add(register)
-            writes.append(Write(register, slot, of_member, name))
+            writes.append(Write(register, slot, of_member, (value.low < low, value.high > high), name))
         # A member's row is written in place, so what it held before is handed back as a copy.
         self._results = [
             (what, tuple(self._copy(one) if one in loaded else one for one in some)) for what, some in self._results

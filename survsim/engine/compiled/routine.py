@@ -30,6 +30,7 @@ class Write(NamedTuple):
     register: int
     slot: Slot
     of_member: bool
+    may_pass: tuple[bool, bool]  # the low and the high end of the column's range
     name: str  # for a message
 
 
