@@ -258,3 +258,27 @@ def test_the_best_play_comes_with_the_audit():
     audit = survsim.audit(played(HALF, water={"carried": "12 pints"}))
     assert (audit.best.method, audit.best.value, audit.findings[0].kind) == ("exact", 1, "harmless")
     assert survsim.audit(played(SOUND)).best is None
+
+
+def test_a_roll_is_not_settled_while_anyone_can_fail_it():
+    party = [{"name": "Ox", "con": 18}, {"name": "Reed", "con": 8}]
+    (finding,) = of_kind(survsim.audit(played(SOUND | {"roll": "d20 + con_bonus >= 5"}, party=party)), "sure roll")
+    assert finding.text.startswith("With con 18, nobody can fail")
+
+
+def test_a_rule_that_the_journey_never_sets_off_has_no_hole():
+    rule = {"when": "temperature < -100 F", "do": "hp -= 1d6"}
+    assert survsim.audit(played(rule, water={})).findings == ()
+
+
+class Easy(survsim.Rule):
+    def sense(self, who, day):
+        return who.con
+
+    def step(self, state, con, dice):
+        return state if dice.check("d20", plus=con, target=17, label="Save") else Dead("cold")
+
+
+def test_a_settled_roll_in_a_python_rule():
+    (finding,) = of_kind(survsim.audit(played(Easy)), "sure roll")
+    assert finding.text.startswith('With con 16 or more, nobody can fail the "Save" roll')

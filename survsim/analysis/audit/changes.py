@@ -16,6 +16,7 @@ from survsim.scenario.overrides import entries
 from survsim.scenario.scenario import Scenario
 
 MOST_AMOUNTS = 12
+WEATHER = "in this journey's weather"
 
 
 def daily_needs(journey: Journey, store: str) -> set[Fraction]:
@@ -78,7 +79,7 @@ def assured(scenario: Scenario, store: str, ration: Any) -> dict[str, Any]:
     return changes
 
 
-def set_aside(changes: Changes) -> str:
+def set_aside(changes: Changes, scope: str = "") -> str:
     """What `assured` has changed beside the ration, as a sentence. Empty if nothing."""
     endless = [store for store in RATIONED[::-1] if changes.get(f"{store}.carried") == "endless"]
     endless = [store for store in endless if changes.get(f"{store}.ration") != "none"]
@@ -90,7 +91,8 @@ def set_aside(changes: Changes) -> str:
     )
     parts = [f"{listed(endless)} that never run{'s' * (len(endless) == 1)} out"] if endless else []
     parts += [f"no {name}" for name in gone]
-    return f" This is with {listed(parts)}." if parts else ""
+    conditions = ", ".join(filter(None, [scope, f"with {listed(parts)}" if parts else ""]))
+    return f" This is {conditions}." if conditions else ""
 
 
 def playing(scenario: Scenario, tactics: Iterable[Mapping[str, Any]]) -> dict[str, Any]:

@@ -151,7 +151,7 @@ class Climb:
         # Of equal losses, the one over the fewest steps.
         pairs = combinations(sorted(self.steps), 2)
         less, more = min(pairs, key=lambda pair: (round(self._rise(pair), 9), pair[1] - pair[0]))
-        if self._rise((less, more)) < -LEAST_LOSS:
+        if self._rise((less, more)) < -LEAST_LOSS * (1 if self.steps[less].method == "exact" else 5):
             verdict = self._confirm(less, more)
             if verdict.most < -LEAST_LOSS:
                 self._tell("more gives less", "more survive with {0} ({2}) than with {1} ({3})", less, more, verdict)

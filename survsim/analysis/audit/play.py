@@ -12,12 +12,14 @@ from survsim.analysis.best.choices import Choices, Options, usual_options
 from survsim.analysis.best.writing import said
 from survsim.analysis.evaluate import Bench
 from survsim.analysis.measures import ALIVE, PARTY_OUTCOMES, value_of
+from survsim.analysis.story.telling import is_ever_cut
 from survsim.notation.names import listed
 from survsim.rule.written.nodes import Var, names_in
 from survsim.rule.written.script import judged, names_used, reported
-from survsim.scenario.journey import Journey
+from survsim.scenario.journey import RATIONED, Journey
 
 MATTERS = 0.02  # of the measure
+SEARCH = 25  # trials that it costs as much as
 MOST_WAYS = 8  # to choose at one dawn
 SAFE, DANGEROUS = 0.99, 0.9  # alive
 
@@ -48,22 +50,17 @@ class Play:
         return replace(self.trials.fresh, parties=4 * self.trials.bench.parties, method=method, of=self.of)
 
     def choices(self) -> Choices | None:
-        """Those that move the measure most when they are kept up throughout."""
+        """Rations that fall short, and then the choices that move the measure most when they are kept up."""
+        if not self.trials.affords(SEARCH):
+            self.log.not_tried.append("Best play, since the journey is past the limit of work. Use `survsim best`.")
+            return None
         options: Options = {}
         for offered in usual_options(self.scenario, self.of):
-            ((key, values),) = offered.items()
-            if not self.trials.affords(len(values) + 20):
-                self.log.not_tried.append("Best play, since the journey is past the limit of work. Use `survsim best`.")
-                return None
-            trials = self.trials.run([self._keeping_to(key, value) for value in values])
-            if len(trials) == len(values):
-                self._kept_up[key], options[key] = trials, values
+            options |= {key: values for key, values in offered.items() if self._matters(key, values)}
         kept: Options = {}
-        for key in sorted(options, key=lambda key: -self._spread(key)):
-            ways = math.prod(map(len, kept.values())) * len(options[key])
-            if self._spread(key) >= MATTERS or (self._may_gain(key) and not kept):
-                kept |= {key: options[key]} if ways <= MOST_WAYS else {}
-        if left := [key for key in options if key not in kept and self._spread(key) >= MATTERS]:
+        for key in sorted(options, key=lambda key: -self._spread(key) if key in self._kept_up else -math.inf):
+            kept |= {key: options[key]} if math.prod(map(len, kept.values())) * len(options[key]) <= MOST_WAYS else {}
+        if left := [key for key in options if key not in kept]:
             self.log.not_tried.append(f"Best play with a choice of {listed(left)} too. Use `survsim best`.")
         return Choices(self.scenario, kept, self.of) if kept else None
 
@@ -137,9 +134,17 @@ class Play:
         values = [value_of(self.of, trial.curves) for trial in self._kept_up[key]]
         return max(values) - min(values)
 
-    def _may_gain(self, key: str) -> bool:
-        """Where every fixed choice is fatal, a mix may not be."""
-        return all(value_of(self.of, trial.curves) < MATTERS for trial in self._kept_up[key])
+    def _matters(self, key: str, values: Sequence[Any]) -> bool:
+        store, base = key.removesuffix(".ration"), self.trials.base
+        if store in RATIONED:
+            runs_out = base.curves.milestones()["stores"].get(store, {}).get("ran_dry", 0) > MATTERS
+            return base.alive < 1 - MATTERS and (runs_out or is_ever_cut(self.scenario.journey, store))
+        trials = self.trials.run([self._keeping_to(key, value) for value in values])
+        if len(trials) < len(values):
+            return False
+        self._kept_up[key] = trials
+        # Where every fixed choice is fatal, a mix may not be.
+        return self._spread(key) >= MATTERS or all(value_of(self.of, trial.curves) < MATTERS for trial in trials)
 
 
 def _prizes(journey: Journey) -> list[str]:

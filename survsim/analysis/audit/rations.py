@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from survsim.analysis.audit.changes import assured, daily_need, one_in, rationed, set_aside, short_amounts
+from survsim.analysis.audit.changes import WEATHER, assured, daily_need, one_in, rationed, set_aside, short_amounts
 from survsim.analysis.audit.findings import DISARMED, AuditLog
 from survsim.analysis.audit.proofs import Prover, Search, deaths_shown
 from survsim.analysis.audit.trials import Trials
@@ -121,7 +121,7 @@ class Rations:
         worst = self._worst(search.found)
         text = f"{claim} {plan}."
         text += f" The worst that it brings is {listed(worst)}." if worst else ""
-        text += set_aside(search.changes) + search.caveat
+        text += set_aside(search.changes, f"for this party {WEATHER}") + search.caveat
         shown = [deaths_shown(trial, causes)]
         if ration is not None and (as_written := rationed(self.scenario, self.store, ration)) != search.changes:
             real = self.trials.show(as_written)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from survsim.analysis.audit.file_rolls import Check, checks_made
 from survsim.analysis.audit.findings import UNTIDY, AuditLog
 from survsim.analysis.audit.odds import chance_of, odds_shown
-from survsim.analysis.audit.scores import everyone_at
+from survsim.analysis.audit.scores import everyone_at, is_usual
 from survsim.analysis.audit.trials import Trials
 from survsim.analysis.differences import ROUNDING
 from survsim.analysis.percents import percents
@@ -161,7 +161,8 @@ class Rolls:
             if len(set(row)) > 1 and (key := (call.method, call.state, *row)) not in done:
                 done.add(key)
                 forks = {reading: _forks(witness.branches(call, reading)) for reading in dict.fromkeys(row)}
-                made = (fork for ways in forks.values() for fork in ways.values() if fork.roll and fork.roll.target)
+                usual = (forks[one] for one, value in zip(row, values, strict=True) if is_usual(value))
+                made = (fork for ways in usual for fork in ways.values() if fork.roll and fork.roll.target)
                 self.met_a_sure_one |= any(len(fork.odds) == 1 for fork in made)
                 yield from _dips([forks[reading] for reading in row], values, witness.rule.label)
 

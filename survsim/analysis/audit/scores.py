@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from survsim.analysis.audit.changes import assured, set_aside
+from survsim.analysis.audit.changes import WEATHER, assured, set_aside
 from survsim.analysis.audit.findings import DISARMED, POINTLESS, AuditLog, Changes
 from survsim.analysis.audit.odds import chance_of, odds_shown, typed, ways
 from survsim.analysis.audit.proofs import Prover, Search, deaths_shown
@@ -25,6 +25,10 @@ Roll = tuple[str, str]  # a rule, and the roll's name
 Lines = dict[Roll, list[Rolled]]
 
 
+def is_usual(value: Any) -> bool:
+    return isinstance(value, TraitDie) or bool(value <= HIGHEST)
+
+
 def everyone_at(values: Mapping[str, Any]) -> dict[str, Any]:
     return {f"party.{field}": str(one) if isinstance(one, TraitDie) else one for field, one in values.items()}
 
@@ -36,10 +40,7 @@ class Extremes:
         self, trials: Trials, fields: Mapping[str, Sequence[Any]], stores: Sequence[str], log: AuditLog
     ) -> None:
         self.trials, self.scenario, self.stores, self.log = trials, trials.scenario, stores, log
-        self.fields = {
-            field: [one for one in values if isinstance(one, TraitDie) or one <= HIGHEST]
-            for field, values in fields.items()
-        }
+        self.fields = {field: list(filter(is_usual, values)) for field, values in fields.items()}
         self._lines: dict[str, Lines] = {}
         self._unfailing: set[str] = set()  # fields that are already found to settle a roll
 
@@ -98,7 +99,7 @@ class Extremes:
         text += f", which comes up {percent(float(passes))} of the time." if shown else "."
         changes = everyone_at(values)
         evidence = shown or self.trials.show(changes).evidence()
-        self.log.found("sure roll", text, "exact", POINTLESS, [evidence], [changes])
+        self.log.found("sure roll", text, "searched", POINTLESS, [evidence], [changes])
 
     def _settled(self, values: Mapping[str, Any]) -> dict[Roll, bool]:
         """The rolls that could go only one way whenever they were made, and that way."""
@@ -111,8 +112,10 @@ class Extremes:
             for changes in self._hardships("half", "none"):
                 if scenario := self.trials.accepts({**changes, **everyone_at(values)}):
                     plan = Plan(scenario.journey, self.trials.tables, logged=True)
-                    walk_logged(plan, scores := Scores(plan), self.trials.bench.seed, PARTIES)
-                    for rule, line in (pair for pair in scores.checks if pair[1].dice is not None):
+                    scores = Scores(plan)
+                    scores.wants_all = True
+                    walk_logged(plan, scores, self.trials.bench.seed, PARTIES)
+                    for rule, line in (one for one in scores.checks if one[1].dice is not None):
                         lines[rule, line.label].append(line)
         return self._lines[key]
 
@@ -143,7 +146,8 @@ class Extremes:
                 f"With {score}, {claim}{even}. That leaves {high.share} alive, and the party's own scores {own.share}."
             )
             shown = [deaths_shown(high, causes), own.evidence()]
-            self.log.found("safe score", text + set_aside(hardship) + search.caveat, search.method, DISARMED, shown)
+            text += set_aside(hardship, WEATHER) + search.caveat
+            self.log.found("safe score", text, search.method, DISARMED, shown)
 
 
 def _slack(line: Rolled) -> int:

@@ -57,7 +57,7 @@ def _spelled(code: CodeType) -> list[str]:
     ]
 
 
-def audit_stages(trials: Trials, met: Sequence[Move], log: AuditLog) -> None:
+def audit_stages(trials: Trials, met: Sequence[Move], has_rolls: bool, log: AuditLog) -> None:
     """`met` holds the changes of stage that are already known to happen."""
     journey = trials.scenario.journey
     log.tried.append("Every stage that a rule names, on a mix of rations and of this journey's days and events.")
@@ -71,8 +71,8 @@ def audit_stages(trials: Trials, met: Sequence[Move], log: AuditLog) -> None:
                 missing[label] = names
             else:
                 log.not_tried.append(f"{label} never came to {_quoted(names)}, but may in another scenario.")
-    # A ration that never kills says as much already.
-    seeks_death = any(map(_means_to_kill, journey.scripts)) and not any(waiting)
+    # A rule that this journey never sets off has no hole, and a ration that never kills says as much already.
+    seeks_death = any(map(_means_to_kill, journey.scripts)) and not any(waiting) and (has_rolls or bool(met))
     seeks_death &= not any(to.rung == Rung.DEAD for *_, to in met) and not any(
         one.kind == "never kills" for one in log.findings
     )
@@ -92,7 +92,7 @@ def audit_stages(trials: Trials, met: Sequence[Move], log: AuditLog) -> None:
     search = Search({}, found, left_out(journey))
     rations = ", on any mix of rations from none to double" * bool(shares)
     if seeks_death and not found.causes and search.is_settled and (trial := trials.show({})).alive == 1:
-        text = f"The rules have a way to kill, but in this party and this weather {search.claim()}{rations}."
+        text = f"The rules have a way to kill, but for this party in this weather {search.claim()}{rations}."
         log.found("unreachable", text + search.caveat, search.method, DISARMED, [trial.evidence()], [])
     for label, names in unmet(found).items():
         if search.left_out or not search.is_settled:

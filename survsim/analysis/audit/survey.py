@@ -36,7 +36,7 @@ def survey(trials: Trials, scores: Scores, log: AuditLog) -> None:
         Extremes(trials, rolls.fields, list(least_safe), log).audit()
     audit_splitting(trials.scenario, trials.tables, log)
     audit_refills(trials, log)
-    audit_stages(trials, moves, log)
+    audit_stages(trials, moves, any(scores.rolls.values()), log)
 
     searched: list[str] = []
     skipped: list[str] = []

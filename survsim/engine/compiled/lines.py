@@ -43,6 +43,9 @@ def report(rules: Rules, label: str, members: range, results: Iterable[tuple[Any
         if line.is_roll and mask.any():
             first = np.unravel_index(mask.argmax(), mask.shape)
             logger.rolled(label, int(mask.sum()), line.words(*(int(column[first]) for column in columns)))
+            if logger.wants_all:
+                for values in sorted(set(zip(*(column[mask != 0].tolist() for column in columns), strict=True))):
+                    logger.rolled(label, 0, line.words(*map(int, values)))
     if (party := logger.watched()) is None:
         return
     for row, member in enumerate(members or [None]):

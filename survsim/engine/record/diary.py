@@ -71,6 +71,8 @@ class Entry(NamedTuple):
 class Logger(Recorder):
     """Is told of every roll, and keeps none of the usual counts."""
 
+    wants_all = False  # of the different rolls that are made at once, beside the example
+
     def watched(self) -> int | None:
         """Where in the crowd the party is whose acts are to be written down."""
         return None

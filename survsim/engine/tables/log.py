@@ -14,6 +14,9 @@ def write_down(logger: Logger, draw: Draw) -> None:
     for outcome, number in draw.drawn.items():
         rolls = (one.rolls for one in table.traces[outcome].log if isinstance(one, Rolled) and one.result is not None)
         logger.rolled(table.label, number * sum(rolls))
+        if logger.wants_all:
+            for line in (one for one in table.traces[outcome].log if isinstance(one, Rolled)):
+                logger.rolled(table.label, 0, line)
     if (party := logger.watched()) is None:
         return
     for index in np.flatnonzero(crowd.parties(draw.flat) == party).tolist():
