@@ -41,7 +41,9 @@ def plays(path):
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             return survsim.simulate(survsim.load(path), 5, rng=1).to_dict()["parties"] >= 0
-    except survsim.SurvsimError:
+    except survsim.SurvsimError as error:
+        if not isinstance(error.__cause__, survsim.SurvsimError | None) and re.search(r"\w+Error: ", str(error)):
+            raise error.__cause__ from None  # a fault of ours, blamed on the rule
         return False
 
 

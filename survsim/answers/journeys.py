@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from survsim.answers.blocks import Block, Table, Words
 from survsim.notation.names import capital, spaced
 from survsim.notation.time import DAY, Seconds
-from survsim.publish.tables import percent, show
+from survsim.publish.tables import percent
 
 if TYPE_CHECKING:
     from survsim.api.compare import Comparison
@@ -34,7 +34,7 @@ def ran(result: "Result", picture: Block, times: list[Seconds] | None = None, of
 
 
 def _facts(result: "Result") -> Iterator[str]:
-    from survsim.publish.words import duration, in_unit
+    from survsim.publish.words import counted, duration, in_unit
 
     summary, milestones = result.curves.summary(), result.curves.milestones()
     half, journey = summary["median_day"], result.scenario.journey
@@ -53,7 +53,7 @@ def _facts(result: "Result") -> Iterator[str]:
         day = store["median_dry_day"]
         when = f", and in half of all parties within {duration(day, journey)}" if day else ""
         size, unit = in_unit(name, store["unit"], journey)
-        left = f"{show(round(store['left'] / size, 1))} {unit} left on average"
+        left = f"{counted(round(store['left'] / size, 1), unit)} left on average"
         yield f"{capital(spaced(name))}: runs out in {percent(store['ran_dry'])} of parties{when}; {left}."
 
 

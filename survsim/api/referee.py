@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from survsim.analysis.evaluate import Bench
 from survsim.api.compare import Comparison
-from survsim.api.result import Result, Times
+from survsim.api.result import Result, Times, times_within
 from survsim.api.run import Precision, Progress, Rng, Source, as_bench, as_scenario, results_of
 from survsim.api.sweep import USUAL_PARTIES, combinations
 from survsim.errors import InputError
 from survsim.notation.names import capital, listed, match
-from survsim.notation.time import DAY, Seconds
+from survsim.notation.time import DAY
 from survsim.publish import names, summaries, tables, words
 from survsim.publish.files import FilePath, write_whole
 from survsim.scenario.notes import attributed
@@ -165,12 +165,12 @@ def _results(bench: Bench, played: Mapping[str, Scenario]) -> dict[str, Result]:
 
 def _tabulate(results: Mapping[str, Result], varied: list[str], at: Times, of: str) -> RefereeTable:
     longest = max(results.values(), key=lambda result: result.curves.end)
-    times = summaries.milestones(longest.curves) if at is None else [Seconds(t) for t in longest._times(at)]
+    times = summaries.milestones(longest.curves) if at is None else times_within(longest.scenario, at)
     heads = [words.duration(time / DAY, longest.curves.journey) if at is None else str(time) for time in times]
     shares: dict[str, dict[str, float | None]] = {}
     for name, result in results.items():
         journey = result.scenario.journey
-        is_over = journey.can_arrive and result.curves.final_outcomes()["still out"] < 0.0005  # so its shares stand
+        is_over = journey.can_arrive and not result.is_cut_short  # so its shares stand
         shares[name] = {
             when: float(result.survival(time)[of].iloc[0]) if is_over or time <= journey.end else None
             for when, time in zip(heads, times, strict=True)

@@ -125,9 +125,9 @@ def trip(scenario: "Scenario", rules: bool = True) -> str:
     return ", ".join([*facts, *[f"under {names.of_rules(journey)}"] * rules]) + "."
 
 
-def counted(number: int, plural: str) -> str:
+def counted(number: float, plural: str) -> str:
     """As in "1 use" and "2 uses"."""
-    return f"{number:,} {re.sub('(?<=[cs]h)es$|s$', '', plural) if number == 1 else plural}"
+    return f"{number:,.10g} {re.sub('(?<=[cs]h)es$|s$', '', plural) if number == 1 else plural}"
 
 
 def lasts(thing: Lasting) -> str:

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+import survsim
+
 GAS = """
 duration = "5 turns"
 units = { turn = "10 minutes" }
@@ -69,3 +71,10 @@ def test_a_death_in_a_rule_for_the_party_is_sent_to_one_for_each_character(survs
     Path("gas.toml").write_text(GAS.replace('failure = "hp', 'who = "party"\nfailure = "someone: hp'), encoding="utf-8")
     message = " ".join(survsim("run gas.toml").err.split())
     assert "rules.gas.ends.dead: a party cannot die as one. Move this to a rule or a part of its own" in message
+
+
+def test_no_figure_is_given_for_a_time_that_was_not_played():
+    trip = survsim.example("journey")
+    assert len(survsim.simulate(trip, 100, 1).survival("200 days")) == 1
+    with pytest.raises(survsim.InputError, match="after the count stops, at 3 days"):
+        survsim.simulate(trip.set({"duration": "3 days"}), 100, 1).survival("4 days")
