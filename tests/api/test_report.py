@@ -82,3 +82,11 @@ def test_a_rules_notice_is_printed(rules, notice):
     scenario = survsim.Scenario(rules=rules, duration="2 days")
     page = BeautifulSoup(survsim.report(scenario, parties=50, rng=1, audit=False), "html.parser")
     assert notice in page.select_one("#readings").text
+
+
+def test_it_shows_the_best_play_where_a_choice_matters():
+    rule = {"needs": {"water": "4 pints"}, "when": "water < half need", "do": "die"}
+    scenario = survsim.Scenario(rules={"thirst": rule}, duration="4 days", water={"carried": "8 pints"})
+    page = BeautifulSoup(survsim.report(scenario, parties=50, rng=1), "html.parser")
+    assert "under best play: 100%" in page.select_one("#best").text
+    assert page.select_one("#audit pre").text.startswith("survsim run scenario.toml --set")

@@ -190,4 +190,6 @@ class Climb:
     def _tell(self, kind: str, sentence: str, first: int, second: int, verdict: Verdict) -> None:
         text = sentence.format(*self.ladder.words(first, second), *verdict.shares)
         text = f"On this journey, {text}.{set_aside(verdict.first.changes)}"
+        if self.trials.scenario.journey.tactics and "tactics" not in verdict.first.changes:
+            text += " The party follows the scenario's tactics, which may be the cause."
         self.log.found(kind, text, verdict.method, verdict.gap, verdict.evidence)
