@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ class Slot(NamedTuple):
 
 NOW, RUNG, SCENE, TODAY, OWED, JUDGED = map(Slot, ("now", "rung", "scene", "today", "owed", "judged"))
 TURNED = Slot("turned")
+_slot = lru_cache(maxsize=1024, typed=True)(Slot)  # quicker than making one
 DEATH = Slot("death")  # a change of rung that is kept apart from the others
 
 
@@ -92,19 +94,23 @@ class State:
     def columns(self) -> dict[Slot, Array]:
         found = {}
         for name, held in vars(self).items():
-            if isinstance(held, dict):
-                found.update({Slot(name, key): column for key, column in held.items()})
-            elif name != "depth":
-                found[Slot(name)] = held
+            if type(held) is np.ndarray:
+                found[_slot(name)] = held
+            elif type(held) is dict:
+                for key, column in held.items():
+                    found[_slot(name, key)] = column
         return found
 
     def change_all(self, change: Callable[[Array], Array]) -> None:
         """Apply it to each column that differs by party."""
         fields = vars(self)
-        for holder in (fields, *(held for held in fields.values() if isinstance(held, dict))):
-            for key, column in holder.items():
-                if type(column) is np.ndarray and column.shape[1] > 1:
-                    holder[key] = change(column)
+        for name, held in fields.items():
+            if type(held) is dict:
+                for key, column in held.items():
+                    if column.shape[1] > 1:
+                        held[key] = change(column)
+            elif type(held) is np.ndarray and held.shape[1] > 1:
+                fields[name] = change(held)
 
     def added_by_stages(self, track: str) -> Array:
         added = (column for (name, _), column in self.staged.items() if name == track)

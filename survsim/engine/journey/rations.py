@@ -6,7 +6,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from survsim.engine.core.arrays import Array, both, higher, lower, narrowed, uniform
+from survsim.engine.core.arrays import Array, both, fitting, higher, lower, narrowed, uniform
 from survsim.engine.core.codes import ARRIVED, Codes, Need, Portion, in_units
 from survsim.engine.core.crowd import Crowd
 from survsim.engine.core.lookup import Lookup
@@ -159,7 +159,9 @@ class Rations:
 
         code = uniform(of_leg(leg.item())) if leg.size == 1 else Lookup(of_leg)(leg)
         for tactic, holds in self._tactics(name):
-            code = code + (coded(dict(tactic.rations)[name]) - code) * holds
+            own = coded(dict(tactic.rations)[name])
+            code = code.astype(fitting(0, 2 * len(self.plan.codes.rations) + 1), copy=False)
+            code = code + (own - code) * holds
         return code >> 1, code & 1
 
     def _tactics(self, name: str) -> Iterator[tuple[Tactic, Array]]:

@@ -316,4 +316,4 @@ class Machine(Player):
     def at_stage(self, name: str) -> Iterator[Array]:
         if find(name, self.joined.rule.named_stages()):
             is_named = np.array([bool(find(name, [stage.name])) for stage in self.table.stages.values])
-            yield is_named.take(self.table.stage.at(self.state[self.slot]))
+            yield is_named.take(self.table.stage.array).take(self.state[self.slot], mode="wrap")
