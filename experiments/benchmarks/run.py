@@ -1,11 +1,12 @@
-"""Prints survsim's speed beside its peers. Each ratio is of two timings taken side by side, on one core.
+"""Prints survsim's speed beside its peers. Each ratio is of two timings taken side by side.
 
-python experiments/benchmarks/run.py [loops house_rules exact startup notebook scaling memory features]
+python experiments/benchmarks/run.py [loops house_rules exact earlier startup notebook scaling memory features]
 """
 
 import json
 import math
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,6 +19,7 @@ import survsim
 HERE = Path(__file__).parent
 PARTIES = 1_000_000
 REPEATS = 5
+EARLIER = "4ad1dfb"  # release 0.3.0
 TACTICS = {
     "on the store": {"when": "water_left < 2 days", "water": {"ration": "1 pint"}},
     "on a stage": {"when": "anyone is exhausted", "rest": True},
@@ -41,8 +43,9 @@ def scenario(name):
     return survsim.example("hexcrawl") if name == "mire" else survsim.load(HERE / f"{name}.toml")
 
 
-def python(*arguments):
-    return subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True, text=True).stdout
+def python(*arguments, folder=None):
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, check=True, capture_output=True, text=True, cwd=folder).stdout
 
 
 def heading(title, *columns):
@@ -112,6 +115,29 @@ def startup():
             row(f"`survsim {command}`", f"{ours:.2f} s", f"`{baseline}`", f"{theirs:.2f} s", f"{ours / theirs:.1f}x")
 
 
+def earlier():
+    """Needs the project's git history."""
+    commands = (
+        "sensitivity journey",
+        "report journey -o report.html",
+        "run year.toml --parties 1000",
+        "compare journey --simulate --parties 2000000",
+    )
+    heading("Whole processes, on all cores", "Command", "Now", "0.3.0", "Ratio")
+    with tempfile.TemporaryDirectory() as folder:
+        old, new = Path(folder, "old"), Path(folder, "new")
+        archive = ["git", "archive", "-o", f"{folder}/old.zip", EARLIER, "survsim"]
+        subprocess.run(archive, check=True, cwd=HERE.parents[1])
+        shutil.unpack_archive(f"{folder}/old.zip", old)
+        new.mkdir()
+        for place in (old, new):
+            shutil.copy(HERE / "year.toml", place)
+        for command in commands:
+            runs = (partial(python, "-m", "survsim", *command.split(), folder=place) for place in (new, old))
+            (ours, _), (theirs, _) = side_by_side(*runs, repeats=3)
+            row(f"`{command.split(' -o')[0]}`", f"{ours:.2f} s", f"{theirs:.2f} s", f"{theirs / ours:.1f}x")
+
+
 def notebook():
     heading("The explorer redraws `desert`", "Change", "Time")
     explorer = survsim.explore(scenario("desert"), rng=1)
@@ -140,6 +166,7 @@ FEATURES = {
         "tune journey --vary party.vigor --between d4 d12 --target 0.5 --simulate --parties N",
     ),
     "exact": ("solve(trip)", "run journey --exact"),
+    "best play": ("best(trip, 'water.ration=half,full', rng=1)", "best journey --choose water.ration=half,full"),
     "sensitivity": ("sensitivity(trip, rng=1)", "sensitivity journey"),
     "audit": ("audit(trip)", "audit journey"),
     "story": ("story(trip, rng=1)", "story journey"),
@@ -236,7 +263,7 @@ def memory():
 
 if __name__ == "__main__":
     # Memory goes first, since a child process starts from its parent's peak.
-    in_order = (memory, loops, house_rules, exact, startup, notebook, scaling, features)
+    in_order = (memory, loops, house_rules, exact, earlier, startup, notebook, scaling, features)
     sections = {section.__name__: section for section in in_order}
     for chosen in sys.argv[1:] or sections:
         sections[chosen]()
