@@ -42,7 +42,7 @@ def counts(runs: Runs) -> Chart:
     bars = {
         name: {
             count: Bar(one["mean"], f"{words.amount(one['mean'], False)} ({words.between(one['p10'], one['p90'])})")
-            for count, one in named_counts(run).items()
+            for count, one in named_counts(run, run.count_spreads).items()
         }
         for name, run in runs.items()
     }

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from survsim.scenario.journey import Journey
 
 Row = dict[str, Any]
+_MOST_SPREAD = 2000  # characters times days
 _STRIDES = (1, 10, MINUTE, 5 * MINUTE, 10 * MINUTE, 30 * MINUTE, HOUR, 2 * HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR)
 _STRIDES_IN_DAYS = (DAY, 2 * DAY, 3 * DAY, WEEK, 2 * WEEK, 4 * WEEK, 60 * DAY, 180 * DAY, 365 * DAY, 730 * DAY)
 
@@ -90,21 +91,24 @@ def tactics(run: Run) -> list[Row]:
 
 
 def counts(run: Run) -> list[Row]:
+    """A spread takes a walk of its own, so a long journey's is left out."""
+    is_short = run.curves.journey.size * run.curves.end <= _MOST_SPREAD * DAY
+    figures = run.count_spreads if is_short else {name: {"mean": mean} for name, mean in run.curves.counts().items()}
     return [
         {
             "Over the whole journey": name,
             "For the average party": f"{one['mean']:,.2f}" if not 0 < abs(one["mean"]) < 0.01 else f"{one['mean']:.1g}",
-            "For 8 parties in 10": words.between(one["p10"], one["p90"]),
         }
-        for name, one in named_counts(run).items()
+        | ({"For 8 parties in 10": words.between(one["p10"], one["p90"])} if is_short else {})
+        for name, one in named_counts(run, figures).items()
     ]
 
 
-def named_counts(run: Run) -> dict[str, dict[str, Any]]:
+def named_counts(run: Run, spreads: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
     """A row of a nested table follows the row that leads to it, as "Monster: Rats"."""
     from survsim.rule.written.script import targets
 
-    spreads, parents = run.count_spreads, dict[str, set[str]]()
+    parents = dict[str, set[str]]()
     for clause in (clause for script in run.curves.journey.scripts for clause in script.clauses):
         for row in targets(clause, "count"):
             parents.setdefault(row.name, set()).add(clause.name if clause.key else "")

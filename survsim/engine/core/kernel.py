@@ -63,8 +63,8 @@ class Rows:
 
     def _cells(self, spots: Array, second_draw: Callable[[Array], Array]) -> Array:
         cells = self.guides().take(spots, mode="wrap")
-        unsure = rare(cells == LEFT_OVER)
-        cells.reshape(-1)[unsure] = self.cells.at(self.finer(spots.take(unsure), second_draw(unsure)))
+        if (unsure := rare(cells == LEFT_OVER)).size:
+            cells.reshape(-1)[unsure] = self.cells.at(self.finer(spots.take(unsure), second_draw(unsure)))
         return cells
 
     def guides(self) -> Array:
