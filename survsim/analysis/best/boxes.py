@@ -60,7 +60,7 @@ class Boxes:
         gains = np.bincount(self._rows.reshape(-1), gains)
         rows = np.flatnonzero(gains)
         if len(rows) > most_rows:
-            rows = rows[np.argpartition(-abs(gains[rows]), most_rows)[:most_rows]]
+            rows = rows[np.argsort(-abs(gains[rows]), kind="stable")[:most_rows]]  # ties fall alike on any machine
         bins, gains = self._bins[:, rows], gains[rows]
         pairs = [self._corner(bins, gains, *pair) for pair in combinations(self._useful, 2)]
         gain, ranges = max(pairs, key=lambda found: found[0], default=(gains.sum(), {}))

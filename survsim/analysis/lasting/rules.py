@@ -61,7 +61,7 @@ def rule_lasts(source: str | Rule | type[Rule], changes: Mapping[str, Any]) -> L
     reading += [
         f"{name} is counted up to {most}" for (_, name), most in ceilings if name in finals and most in spreads[name]
     ]
-    endings = {name: chance for name, chance in lasting.endings.items() if name != CUT}
+    endings = {name: chance for name, chance in sorted(lasting.endings.items()) if name != CUT}
     return replace(lasting, name=label, unit=unit, reading="; ".join(reading), endings=endings, counters=spreads)
 
 

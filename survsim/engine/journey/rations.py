@@ -187,7 +187,7 @@ class Rations:
         animals, state = self.plan.journey.animals, self.state
         today = [in_units("water", animal.drinks) * ((time // DAY + 1) % animal.every == 0) for animal in animals]
         usual = [in_units("water", animal.drinks / animal.every) for animal in animals]
-        after_losses = np.array([[*today, 0], [*usual, 0]])[:, ::-1].cumsum(axis=1)[:, ::-1]
+        after_losses = np.array([[*today, 0], [*usual, 0]], np.int64)[:, ::-1].cumsum(axis=1)[:, ::-1]
         drunk, average = after_losses.take(state.tracks.get("animals_lost", ZERO), axis=1, mode="clip")
         return drunk * ((living > 0) & (provided == 0) & (state.scene != ARRIVED)), average
 

@@ -112,7 +112,7 @@ def gap_squared(base: Array, other: Array) -> dict[int, int]:
     deaths = np.sort(np.concatenate(marks))  # by party, then by time
     if not deaths.size:
         return {}
-    steps = np.where(deaths & 1, -len(base), len(other))
+    steps = np.where(deaths & 1, -len(base), len(other)).astype(np.int64)  # on 32-bit platforms too
     firsts = np.flatnonzero(np.diff(deaths >> 32, prepend=-1))
     before = steps.cumsum() - steps
     before -= before[firsts].repeat(np.diff(firsts, append=len(deaths)))
