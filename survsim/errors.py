@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+LONGEST_MESSAGE = 1000
+
 # Words that people use for one of ours, and that spelling alone would not lead to.
 _ALSO_CALLED = {
     "str": "strength",
@@ -63,3 +65,9 @@ def hint(word: str, choices: Iterable[str]) -> str:
     if close:
         return f'Did you mean "{known[close[0]]}"?'
     return f"Choose from: {', '.join(sorted(known.values()))}." if known else "There is nothing to choose from."
+
+
+def brief(message: str) -> str:
+    """A message may quote what was typed, which can be of any length."""
+    half = LONGEST_MESSAGE // 2
+    return message if len(message) <= LONGEST_MESSAGE else f"{message[:half]} … {message[-half:]}"

@@ -79,7 +79,7 @@ def count(name: str) -> Measure:
 def measure_of(typed: str, journeys: Sequence[Journey]) -> Measure:
     """By its name, in any of these journeys."""
     known: dict[str, Measure] = {}
-    for one in (one for journey in journeys for one in _declared(journey)):
+    for one in (one for journey in journeys for one in declared(journey)):
         known.setdefault(one.name, one)
     if (outcome := find(typed, OUTCOMES)) and not find(typed, known):
         raise InputError(
@@ -92,7 +92,7 @@ def measure_of(typed: str, journeys: Sequence[Journey]) -> Measure:
     return known[match(typed, known, "measure")]
 
 
-def _declared(journey: Journey) -> Iterator[Measure]:
+def declared(journey: Journey) -> Iterator[Measure]:
     yield from SURVIVAL.values()
     yield from (one for name, one in PARTY_OUTCOMES.items() if journey.can_arrive or name not in OUTCOMES)
     yield ending(DEAD)

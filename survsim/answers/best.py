@@ -9,6 +9,14 @@ if TYPE_CHECKING:
     from survsim.api.best import BestPlay
 
 
+_COLUMNS = ("of", "method", "value", "low", "high", "as_written", "best_fixed", "tactics_value")
+
+
+def figures(play: "BestPlay") -> dict[str, object]:
+    """The row for CSV."""
+    return {name: getattr(play, name) for name in _COLUMNS}
+
+
 def chosen(play: "BestPlay") -> str:
     choices = (f"{key} from {', '.join(map(str, values)).lower()}" for key, values in play.choose.items())
     return f"Each dawn they choose {'; '.join(choices)}."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from survsim.answers.blocks import Block, Tight, Verbatim, Words
+from survsim.answers.blocks import Block, Row, Tight, Verbatim, Words
 
 if TYPE_CHECKING:
     from survsim.api.audit import Audit
@@ -18,3 +18,10 @@ def audited(found: "Audit") -> Iterator[Block]:
         yield Tight([Words([said]), Verbatim("\n".join(f"   {command}" for command in finding.commands))])
     for heading, lines in ("Tried", found.tried), ("Not tried", found.not_tried):
         yield Words([f"{heading}:", *(f"- {line}" for line in lines)] if lines else [])
+
+
+def as_rows(found: "Audit") -> list[Row]:
+    return [
+        {"kind": one.kind, "method": one.method, "text": one.text, "commands": "\n".join(one.commands)}
+        for one in found.findings
+    ]

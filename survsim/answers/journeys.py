@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 
 def ran(result: "Result", picture: Block, times: list[Seconds] | None = None, of: str | None = None) -> Iterator[Block]:
+    """All but the counts, which take a run of their own."""
     from survsim.publish import summaries, words
 
     yield Words([words.answer(result)])
@@ -30,7 +31,13 @@ def ran(result: "Result", picture: Block, times: list[Seconds] | None = None, of
                 for e in ends
             ]
         )
-    yield from (Table(rows(result)) for rows in (summaries.endings, summaries.tactics, summaries.counts))
+    yield from (Table(rows(result)) for rows in (summaries.endings, summaries.tactics))
+
+
+def counted(result: "Result") -> Block:
+    from survsim.publish import summaries
+
+    return Table(summaries.counts(result))
 
 
 def _facts(result: "Result") -> Iterator[str]:

@@ -1,16 +1,20 @@
-"""The values that the explorer offers for each knob."""
+"""The controls of the explorer and of the web page, and the values that they offer."""
 
+import json
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from survsim.analysis.knob_steps import choices_of, knobs, steps
 from survsim.analysis.spans import figure
 from survsim.errors import InputError
 from survsim.notation.names import fold
+from survsim.rule.fields import Fields
 from survsim.rules.catalog import Knob
+from survsim.scenario.overrides import entries
 from survsim.scenario.scenario import Scenario
+from survsim.scenario.tables import Character, Conditions, Drawing, Store, TacticTable, Top
 
 _REACH = 10  # steps either way
 _AMOUNT_REACH = 30  # steps up, for an amount with a unit
@@ -24,6 +28,46 @@ def explorable(scenario: Scenario) -> list[Knob]:
     rations = [f"{store}.ration" for store in ("water", "food") if store in scenario.journey.stores]
     found += [Knob(key, "full", "A head a day.") for key in rations if key not in given]
     return sorted(found, key=lambda knob: knob.key.startswith("rules."))
+
+
+def defaults(scenario: Scenario) -> list[Knob]:
+    """What a scenario under these rules may say of its journey, stores, party and tactics, each at its default."""
+    words = [rule.vocabulary() for rule in scenario.rules.values()]
+    stores = [store for store in ("water", "food", "supplies") if store in scenario.journey.stores]
+    found = [*_fields("", Top, "name", "duration", "distance", "pace")]
+    days: list[type[Fields]] = [Conditions, *(one.conditions for one in words)]
+    sheets: list[type[Fields]] = [Character, *(one.sheet for one in words)]
+    for model in days:
+        found += _fields("conditions.", model)
+    for store in stores:
+        found += _fields(f"{store}.", Store, "carried", "capacity", *Drawing.model_fields)
+    for number in range(1, len(entries(scenario.data, "party")) + 1):
+        for sheet in sheets:
+            found += _fields(f"party.{number}.", sheet)
+    for number in range(1, len(entries(scenario.data, "tactics")) + 1):
+        found += _fields(f"tactics.{number}.", TacticTable, "name")
+        found.append(Knob(f"tactics.{number}.when", None, TacticTable.model_fields["when"].description or ""))
+        for store in stores:
+            found += (knob._replace(value=None) for knob in _fields(f"tactics.{number}.{store}.", Drawing, "ration"))
+            found += _fields(f"tactics.{number}.{store}.", Drawing, "forage")
+        found += _fields(f"tactics.{number}.", Conditions, "rest")
+        found += _fields(f"tactics.{number}.", TacticTable, "pace", "turn_back", "who")
+    return found
+
+
+def _fields(prefix: str, model: type[Fields], *names: str) -> Iterator[Knob]:
+    for name in names or model.model_fields:
+        field = model.model_fields[name]
+        value = None if field.is_required() else field.get_default(call_default_factory=True)
+        if isinstance(value, (list, tuple, dict)):
+            value = value[0] if isinstance(value, list) and len(value) == 1 else None
+        is_plain = value is None or type(value) in (bool, int, float)
+        yield Knob(prefix + name, value if is_plain else str(value), field.description or "")
+
+
+def as_text(value: Any) -> str:
+    """As it would be typed."""
+    return value if isinstance(value, str) else "" if value is None else json.dumps(value, default=str)
 
 
 def menu(scenario: Scenario, knob: Knob) -> list[Any]:

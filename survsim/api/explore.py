@@ -1,13 +1,12 @@
 """Sliders and menus for a scenario, in a notebook."""
 
-import json
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib.util import find_spec
 from typing import Any
 
 from survsim.analysis.spans import figure
-from survsim.api.controls import explorable, menu, scale
+from survsim.api.controls import as_text, explorable, menu, scale
 from survsim.api.plot import chart
 from survsim.api.result import Result
 from survsim.api.run import Rng, Source, as_bench, as_scenario, results_of
@@ -168,10 +167,7 @@ def _control(scenario: Scenario, knob: Knob) -> Any:
             )
         if len(values := scale(scenario, knob)) > 1:
             return Slider(_as_tuned(scenario, knob, values), knob.value, **look)
-    text = (
-        knob.value if isinstance(knob.value, str) else "" if knob.value is None else json.dumps(knob.value, default=str)
-    )
-    return widgets.Text(text, continuous_update=False, **look)
+    return widgets.Text(as_text(knob.value), continuous_update=False, **look)
 
 
 def _as_tuned(scenario: Scenario, knob: Knob, values: list[Any]) -> list[Any]:

@@ -7,11 +7,10 @@ import warnings
 from collections.abc import Sequence
 
 from survsim.cli import streams
-from survsim.errors import SurvsimError
+from survsim.errors import SurvsimError, brief
 from survsim.scenario.notes import UnusedWarning
 
 BAD_INPUT, INTERRUPTED = 2, 130
-LONGEST_MESSAGE = 1000
 
 
 def main(args: Sequence[str] | None = None) -> int:
@@ -31,13 +30,7 @@ def main(args: Sequence[str] | None = None) -> int:
     except streams.ReaderLeft:
         return 0
     except SurvsimError as error:
-        streams.aside(f"survsim: {streams.shown(_brief(str(error)))}")
+        streams.aside(f"survsim: {streams.shown(brief(str(error)))}")
     except MemoryError:
         streams.aside("survsim: out of memory. Try a smaller party, a shorter journey or fewer workers.")
     return BAD_INPUT
-
-
-def _brief(message: str) -> str:
-    """A message may quote what was typed, which can be of any length."""
-    half = LONGEST_MESSAGE // 2
-    return message if len(message) <= LONGEST_MESSAGE else f"{message[:half]} … {message[-half:]}"

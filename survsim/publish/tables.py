@@ -54,6 +54,11 @@ def to_html(rows: Rows, caption: str = "") -> str:
     )
 
 
+def shown_columns(rows: Rows) -> list[dict[str, Any]]:
+    """Each column's `cells` as text, its name first, and whether it is `numeric`."""
+    return [{"cells": list(map(show, column)), "numeric": _is_numeric(column)} for column in _columns(rows)]
+
+
 def markdown_text(text: str) -> str:
     """One line of text that Markdown shows as it was typed."""
     escaped = _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))

@@ -103,7 +103,7 @@ class Scenario:
         """The same journey under other rules. A ruleset that the scenario already has keeps its knobs."""
         tables: Table = {}
         with self._naming_file(), at_key("rules"), using(self.journey.units):
-            for name, table in _listed_rules(list(rules)).items():
+            for name, table in listed_rules(list(rules)).items():
                 own = find(name, tuple(self.rules)) if table == {} else None
                 if table == {} and catalog.is_file(name):  # typed by the user, so from the current folder
                     table = catalog.inline(name, table, None)
@@ -162,7 +162,7 @@ def example(name: str = "crossing") -> Scenario:
     return Scenario(data if "name" in data else {"name": name} | data)
 
 
-def _listed_rules(rules: Any) -> Table:
+def listed_rules(rules: Any) -> Table:
     """Any way of giving rules, as a table of them by name."""
     if rules is None or isinstance(rules, Mapping):
         return dict(rules or {})
@@ -176,7 +176,7 @@ def _listed_rules(rules: Any) -> Table:
         return {name.strip(): {} for name in rules.split("+")}
     if isinstance(rules, (list, tuple)):
         tables: Table = {}
-        for name, table in (item for one in rules for item in _listed_rules(one).items()):
+        for name, table in (item for one in rules for item in listed_rules(one).items()):
             if tables.setdefault(name, table) != table:
                 raise InputError(f'two rules are called "{name}"')
         return tables
@@ -203,7 +203,7 @@ def _each_once(changes: Mapping[str, Any]) -> list[tuple[tuple[str, ...], Any]]:
 def _rule_tables(rules: Any, folder: Path | None, in_play: Collection[str] = ()) -> Table:
     """`false` switches a ruleset off, and must name one as surely as `true` does."""
     tables: Table = {}
-    listed = _listed_rules(rules)
+    listed = listed_rules(rules)
     if len(listed) > 2 * MAX_RULESETS:  # before any file is read
         raise InputError(f"is past the limit of {MAX_RULESETS} rulesets")
     for name, table in listed.items():
@@ -213,7 +213,7 @@ def _rule_tables(rules: Any, folder: Path | None, in_play: Collection[str] = ())
             if isinstance(table, Mapping) or table is True:
                 tables[name] = catalog.inline(name, {} if table is True else table, folder)
             elif isinstance(table, (Rule, type)):
-                tables |= _listed_rules(table)
+                tables |= listed_rules(table)
             elif table is not False:
                 raise InputError(f"expected a table of knobs, not {table!r}. A knob goes under its ruleset's name.")
             elif name not in in_play:

@@ -5,12 +5,10 @@ from typing import Annotated
 from typer import Option
 
 from survsim.answers import reading
-from survsim.answers.best import chosen, played
+from survsim.answers.best import chosen, figures, played
 from survsim.cli.flags import Choose, Drawing, File, Format, Of, Rules, Running, Set
 from survsim.cli.inputs import scenario_from
 from survsim.cli.page import Answer
-
-_COLUMNS = ("of", "method", "value", "low", "high", "as_written", "best_fixed", "tactics_value")
 
 
 def best(
@@ -48,6 +46,6 @@ def best(
         reading.title(scenario, settings, chosen(play), how),
         lambda: played(play),
         play.to_dict,
-        lambda: [{name: getattr(play, name) for name in _COLUMNS}],
+        lambda: [figures(play)],
         play.notes,
     ).print(format)

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from survsim.answers import reading
 from survsim.answers.blocks import Title
-from survsim.answers.journeys import compared, ran, rows_at
+from survsim.answers.journeys import compared, counted, ran, rows_at
 from survsim.cli.flags import At, Drawing, File, Format, Of, Playing, Rules, Running, Set, text
 from survsim.cli.inputs import changes, scenario_from
 from survsim.cli.page import Answer
@@ -137,7 +137,7 @@ def run(
     variants = ["Its variants are not run here. `survsim compare` sets them beside it."]
     Answer(
         reading.title(scenario, settings, reading.method(result.parties, result.seed)),
-        page=lambda: ran(result, _sketch({scenario.name: result}), times, of),
+        page=lambda: [*ran(result, _sketch({scenario.name: result}), times, of), counted(result)],
         data=lambda: result.to_dict(at),
         rows=lambda: result.survival_rows(at),
         notes=[*result.notes, *(variants if scenario.data.get("variants") else [])],

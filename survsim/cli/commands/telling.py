@@ -6,7 +6,7 @@ from typer import Argument
 
 from survsim.answers import reading
 from survsim.answers.blocks import Verbatim
-from survsim.answers.findings import audited
+from survsim.answers.findings import as_rows, audited
 from survsim.cli import streams
 from survsim.cli.flags import SEED, File, Format, Rules, Seed, Set, text
 from survsim.cli.inputs import as_asked, changes, is_file, scenario_from
@@ -54,10 +54,7 @@ def audit(
         reading.title(scenario, settings, f"Searched with seed {found.seed}."),
         page=lambda: audited(found),
         data=found.to_dict,
-        rows=lambda: (
-            {"kind": one.kind, "method": one.method, "text": one.text, "commands": "\n".join(one.commands)}
-            for one in found.findings
-        ),
+        rows=lambda: as_rows(found),
         notes=found.notes,
     ).print(format)
 
