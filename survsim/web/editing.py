@@ -13,7 +13,7 @@ from survsim.errors import InputError
 from survsim.notation.names import find
 from survsim.rule.files import parse_toml
 from survsim.scenario.overrides import changed, entries, leaves, parse_value, parts_of
-from survsim.scenario.scenario import listed_rules
+from survsim.scenario.scenario import Scenario, listed_rules
 from survsim.scenario.tables import Table
 from survsim.web.question import Question
 
@@ -85,7 +85,17 @@ def _played(question: Question, data: Table, name: str, is_played: bool) -> Tabl
     if list(scenario.rules) == [name]:
         raise InputError("a journey needs a ruleset. Tick another before you take this one away.")
     # Written out by the scenario, which leaves out what only that ruleset could read.
-    return tomllib.loads(scenario.set({f"rules.{name}": None}).to_toml())
+    rest = tomllib.loads(scenario.set({f"rules.{name}": None, "variants": None}).to_toml())
+    variants = {label: one for label, one in scenario.data.get("variants", {}).items() if _suits(rest, one)}
+    return rest | ({"variants": variants} if variants else {})
+
+
+def _suits(data: Table, variant: Table) -> bool:
+    try:
+        Scenario(data).set(variant)
+    except InputError:
+        return False
+    return True
 
 
 def _new_entry(question: Question, name: str, number: int) -> Table:

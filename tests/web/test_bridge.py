@@ -68,6 +68,15 @@ def test_an_entry_that_is_added_loads_and_can_be_removed(question, name):
     assert tomllib.loads(shorter) == tomllib.loads(question["text"])
 
 
+@pytest.mark.parametrize("question", JOURNEYS.values(), ids=JOURNEYS)
+def test_a_journey_still_loads_under_another_ruleset(question):
+    own = tomllib.loads(question["text"])["rules"]
+    for name, is_played in [("pathfinder-2e", True), *((name, False) for name in own)]:
+        question = question | {"text": edited(question, "play", name, is_played)}
+    assert list(tomllib.loads(question["text"])["rules"]) == ["pathfinder-2e"]
+    assert controls(question)
+
+
 @pytest.mark.parametrize("rules", ['"srd-2024"', '["srd-2024"]', "{ srd-2024 = true }"])
 def test_forms_take_the_short_ways_to_write_rules_and_a_party(rules):
     question = CROSSING | {"text": f'duration = "3 days"\nrules = {rules}\n[party]\nname = "A. Scout"\ncon = 12\n'}
