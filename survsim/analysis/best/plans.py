@@ -14,6 +14,7 @@ from survsim.engine.exact.backward import Graph
 KEEP = -1  # in place of a value: as the tactics before it have it
 NEGLIGIBLE = 0.002  # of what skill is worth
 MOST_ROWS = 2500  # that a box is fitted to
+EDGES_A_FIT = 600_000  # valuing tactics on a graph of so many takes as long as fitting a box
 TRIED = 2  # of the things that a new tactic could set
 
 
@@ -45,8 +46,8 @@ def picks(steps: Steps, features: Array, shape: Sequence[int]) -> Array:
 class Planner:
     """First it copies the best play where that matters most, and then it mends one tactic at a time."""
 
-    def __init__(self, graph: Graph, shape: Sequence[int], cuts: list[list[float]], fits: int) -> None:
-        """`fits` is how many boxes it may fit."""
+    def __init__(self, graph: Graph, shape: Sequence[int], cuts: list[list[float]], fits: float) -> None:
+        """`fits` is how much it may do, counted in boxes fitted."""
         self._graph, self._shape, self._boxes, self._fits = graph, shape, Boxes(graph.features, cuts), fits
         self.best, self._ideal = graph.worth()
         self._ideal_reach = graph.reached(self._ideal.argmax(axis=1))
@@ -62,6 +63,7 @@ class Planner:
 
     def value(self, steps: Steps) -> float:
         if steps not in self.values:
+            self._fits -= self._graph.edges / EDGES_A_FIT
             self.values[steps] = self._graph.worth(self._picks(steps))[0]
         return self.values[steps]
 

@@ -23,6 +23,7 @@ MOST_FITS, FITTING = 600, 30_000_000  # boxes, and boxes times states
 ROUNDS, SEARCHING = 10, 50_000_000  # at most, and the days of all characters that a search may play
 MOST_PARTIES, LEAST_PARTIES, RUN = 16_384, 512, 2_000_000  # in one run, and the days of all its characters
 CLOSE = 0.005  # of the measure: a search ends when its tactics really score so near to what its graph promises
+NOISE, PATIENCE = 0.002, 3  # a gain that counts as none, and the rounds of that after which a search ends
 MOST_USUAL_WAYS = 24
 SCREENING = 2_000  # parties
 
@@ -70,12 +71,14 @@ class Searched:
         self.fixed = max((fixed(way, choices.shape) for way in range(choices.ways)), key=self._score)
         self.graph = self._search()
         best = max(self._scores, key=self._scores.__getitem__)
-        self.steps = pruned(best, self._score, 0.004 * (self._score(best) - self._score(self.fixed)), bounds_too=False)
+        slack = min(2 * NOISE * max(1, abs(self._score(best))), (self._score(best) - self._score(self.fixed)) / 8)
+        self.steps = pruned(best, self._score, slack, bounds_too=False)
         self.policy = picks(self.steps, self.graph.features, choices.shape)
 
     def _search(self) -> Graph:
         choices, plan, runs = self.choices, Plan(self.choices.journey, self._bench.tables), list[list[Visits]]()
         tried: list[Steps | None] = [None, None, self.fixed]
+        scores = []
         for done in range(1, self._rounds + 1):
             for steps in tried:
                 seed = self._bench.seed + len(runs) + 1
@@ -88,7 +91,9 @@ class Searched:
             plans = planner.plans([best] * (len(best) > 1))[:3]
             best = max([best, *plans], key=self._score)
             tried = [plans[0], plans[len(plans) > 2], best]
+            scores.append(self._score(best) / max(1, abs(self._score(self.fixed))))
             is_done = done > 1 and planner.best - self._score(best) < CLOSE * max(1, abs(planner.best))
+            is_done |= done > PATIENCE and scores[-1] - scores[-1 - PATIENCE] < NOISE
             if self._progress:
                 self._progress((self._rounds - done + 1 if is_done else 1) * 3 * self._parties)
             if is_done:

@@ -23,7 +23,7 @@ from survsim.rule.stages import Rung
 from survsim.rule.views import Day, Party, Who
 
 MAX_SHORTCUTS = 32  # for one table; each may take 4 MB
-WORTH_A_SHORTCUT = 250_000  # draws of one kind, counting those made so far
+WORTH_A_SHORTCUT = 120_000  # draws of one kind, counting those made so far
 MAX_ALIKE = 8  # rows that start alike, kept to be compared
 _UNFOLDABLE = -1
 ROW_COST, ENTRY_COST = (5000, 3000), (500, 300)  # in numbers moved, and in bytes
