@@ -1,13 +1,8 @@
 // A whole chart as one SVG, the same on the page and in a file. Words go in only as text nodes.
-import type { Theme } from "../theme";
 import { drawBars, drawChoices } from "./blocks";
 import type { Chart } from "./chart";
 import { drawLines, drawStack } from "./curves";
 import { type Drawn, type Frame, INKS, measure, SANS, SERIF, TEXT, wrapped } from "./frame";
-
-const SAVED_WIDTH = 800;
-const SAVED_MARGIN = 24;
-const PNG_SCALE = 2.5;
 
 export function figure(chart: Chart, frame: Frame, margin = 0): SVGElement {
   const { ink, muted, paper } = INKS[frame.theme];
@@ -83,24 +78,9 @@ function drawn(chart: Chart, frame: Frame): Drawn {
   }
 }
 
-function element(name: string, attributes: Record<string, string | number>, text = ""): SVGElement {
+export function element(name: string, attributes: Record<string, string | number>, text = ""): SVGElement {
   const made = document.createElementNS("http://www.w3.org/2000/svg", name);
   for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, String(value));
   made.textContent = text;
   return made;
-}
-
-export function asSvg(chart: Chart, theme: Theme): string {
-  const text = new XMLSerializer().serializeToString(figure(chart, { width: SAVED_WIDTH, theme }, SAVED_MARGIN));
-  return text.replace(/[\p{Cc}\uFFFE\uFFFF]/gu, " "); // XML has no way to write most of these
-}
-
-export async function asPng(chart: Chart, theme: Theme): Promise<Blob> {
-  const image = new Image();
-  image.src = URL.createObjectURL(new Blob([asSvg(chart, theme)], { type: "image/svg+xml" }));
-  await image.decode();
-  const canvas = new OffscreenCanvas(image.width * PNG_SCALE, image.height * PNG_SCALE);
-  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
-  URL.revokeObjectURL(image.src);
-  return canvas.convertToBlob();
 }

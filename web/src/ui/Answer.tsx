@@ -3,7 +3,8 @@ import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ask, problem, progress, shown, state, stop } from "../asking";
 import type { Chart } from "../charts/chart";
-import { asPng, asSvg, figure } from "../charts/figure";
+import { figure } from "../charts/figure";
+import { asPng, asSvg } from "../charts/saving";
 import { download } from "../keeping/files";
 import { next, readiness } from "../python/pool";
 import type { Answer } from "../python/replies";
@@ -70,7 +71,9 @@ function Trouble() {
 }
 
 function Status() {
-  if (isStale()) return shown.value && <p class="status stale">Stale: the last good answer</p>;
+  const line = state.value === "mistake" && problem.value?.line;
+  if (isStale())
+    return shown.value && <p class="status stale">Stale: {line ? `see line ${line}` : "the last good answer"}</p>;
   if (state.value !== "working" || readiness.value === "failed") return null;
   const isLoading = readiness.value === "loading";
   return (
@@ -115,7 +118,7 @@ function ChartBar({ answer, chart }: { answer: Answer; chart: Chart }) {
       )}
       <div class="saves">
         <span>Save chart</span>
-        <Act act={() => download(fileName(answer), "svg", asSvg(chart, theme.value))}>SVG</Act>
+        <Act act={async () => download(fileName(answer), "svg", await asSvg(chart, theme.value))}>SVG</Act>
         <Act act={async () => download(fileName(answer), "png", await asPng(chart, theme.value))}>PNG</Act>
       </div>
     </div>

@@ -19,7 +19,9 @@ function One({ block }: { block: Block }) {
       return (
         <div class="words">
           {block.lines.map((line, at) => (
-            <p key={at}>{line}</p>
+            <p key={at} class={line.startsWith("- ") ? "item" : undefined}>
+              {line.replace(/^- /, "")}
+            </p>
           ))}
         </div>
       );

@@ -93,7 +93,7 @@ function Recent({ close }: { close: () => void }) {
             close();
           };
           const remove = () => {
-            discard(draft);
+            if (confirm(`Delete "${name}" from this browser?`)) discard(draft);
             setListed(drafts());
           };
           return (
