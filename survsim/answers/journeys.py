@@ -60,7 +60,8 @@ def _facts(result: "Result") -> Iterator[str]:
         day = store["median_dry_day"]
         when = f", and in half of all parties within {duration(day, journey)}" if day else ""
         size, unit = in_unit(name, store["unit"], journey)
-        left = f"{counted(round(store['left'] / size, 1), unit)} left on average"
+        is_counted = unit == "uses" and name in journey.stores and not journey.stores[name].usage
+        left = f"{counted(round(store['left'] / size, 1), '' if is_counted else unit).strip()} left on average"
         yield f"{capital(spaced(name))}: runs out in {percent(store['ran_dry'])} of parties{when}; {left}."
 
 

@@ -10,6 +10,7 @@ import pytest
 
 import survsim
 from survsim import InputError, TooLargeError
+from survsim.analysis.best.features import features_of
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 KNOWN = {
@@ -172,3 +173,8 @@ def test_the_map_shows_the_best_choice():
     chart = known("best-alone").chart().to_dict()
     assert chart["y"]["name"] == "Water left (pints)"
     assert [chart["cells"][row][4] for row in (5, 7)] == ["no water", "full rations of water"]
+
+
+def test_tactics_count_the_way_in_the_table_s_own_unit():
+    way = next(one for one in features_of(survsim.example("hexcrawl").journey) if one.text == "distance_left")
+    assert way.condition(1, 3) == "distance_left >= 1 hex and distance_left < 3 hexes"

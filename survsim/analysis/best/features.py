@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
 from typing import NamedTuple
 
 from survsim.errors import InputError
 from survsim.notation.names import letters
+from survsim.notation.own_units import Unit, own_of, using
 from survsim.rule.written.names import BODY
 from survsim.rule.written.nodes import NUMBER, TRUTH, Node, apply, constant
 from survsim.rule.written.reader import Reader
@@ -23,6 +26,7 @@ class Feature(NamedTuple):
     words: str
     unit: str = ""
     unless: tuple[str, str] | None = None  # the text and the words for its opposite
+    one: str = ""  # of the unit
 
     def condition(self, least: float, below: float) -> str:
         if self.unless:
@@ -43,18 +47,17 @@ class Feature(NamedTuple):
         return f"{self.words} is {' but '.join(f'{word} {self._amount(end)}' for word, end in ends)}"
 
     def _amount(self, number: float) -> str:
-        unit = self.unit.removesuffix("s") if number == 1 and self.unit in ("pints", "days", "miles") else self.unit
+        unit = self.one if number == 1 and self.one else self.unit
         return f"{number:.10g} {unit}".strip()
 
 
 def features_of(journey: Journey) -> dict[Feature, Node]:
     """Those that say most come first."""
     reader, found = party_reader(journey), {}
-    for feature in _candidates(journey, reader):
-        try:
-            found[feature] = _as_number(feature, reader)
-        except InputError:  # a name that no tactic could use
-            continue
+    with using(journey.units):
+        for feature in _candidates(journey, reader):
+            with suppress(InputError):  # a name that no tactic could use
+                found[feature] = _as_number(feature, reader)
     return found
 
 
@@ -75,10 +78,12 @@ def _candidates(journey: Journey, reader: Reader) -> Iterator[Feature]:
     yield Feature("today", "the day")
     if journey.by_distance:
         yield Feature("turned_back", "they have turned back", unless=("not turned_back", "they have not turned back"))
-        yield Feature("distance_left", "the way left", "miles")
+        unit = own_of("a distance") or Unit("mile", "a distance", Fraction(1))
+        yield Feature("distance_left", "the way left", unit.plural, one=unit.name)
     yield Feature("living", "the number alive")
     for store in stores:
-        yield Feature(f"{store}_left" if store in RATIONED else store, f"the {store} left", _UNITS.get(store, ""))
+        text, plural = f"{store}_left" if store in RATIONED else store, _UNITS.get(store, "")
+        yield Feature(text, f"the {store} left", plural, one=plural.removesuffix("s"))
     for name in tracks:
         how, said = "lowest" if name in BODY else "highest", name.replace("_", " ")
         is_polled = name not in links.of_party
@@ -100,7 +105,7 @@ def _candidates(journey: Journey, reader: Reader) -> Iterator[Feature]:
         elif it.home == "stage":
             yield Feature(f"anyone is {name}", f"anyone is {said}", unless=(f"nobody is {name}", f"nobody is {said}"))
     for store in (store for store in stores if store in RATIONED):
-        yield Feature(f"{store}_left", f"the {store} left", "days")
+        yield Feature(f"{store}_left", f"the {store} left", "days", one="day")
         yield Feature(f"{store}_left", f"the {store} left", TO_THE_END)
     for name in (name for name in tracks if name not in links.of_party and not is_alone):
         yield Feature(f"total {name}", f"the party's total {name.replace('_', ' ')}")

@@ -42,7 +42,10 @@ _COMPARE = {
     **dict.fromkeys(("above", "more than"), ">"),
     **dict.fromkeys(("below", "less than"), "<"),
 }
-_DECLARING = "Any other name, even one that another ruleset has, goes under `start`, `knobs`, `sheet` or `conditions`."
+_DECLARING = (
+    "Any other name, even one that the scenario or another ruleset has, goes under the rule's own "
+    "`start`, `knobs`, `stores`, `sheet` or `conditions`."
+)
 _FUNCTIONS = {"min": "min", "lowest": "min", "max": "max", "highest": "max"}
 _FUNCTIONS |= {name: name for name in ("floor", "ceil", "abs")}
 
@@ -80,7 +83,7 @@ class Reader:
         first = find(typed.removeprefix("starting_"), self.scope) or ""
         if self.scope.get(first) == Name("character") and first not in ILLS:
             return f"starting_{first}", Name("starting")
-        advice = f" {self.declaring}" if what == "name" else ""
+        advice = f" {self.declaring}" if what in ("name", "counter or track") else ""
         raise InputError(f'unknown {what} "{typed}". {hint(typed, self.scope)}{advice}')
 
     def word(self, tree: Tree, name: str, choices: list[str]) -> Node:
