@@ -26,17 +26,17 @@ LONGEST_SPELL = 100  # days
 _temperatures = lru_cache(maxsize=256)(parse_rolled_temperature)
 
 
-class Layer(NamedTuple):
+class WeatherLayer(NamedTuple):
     """Conditions, and the key that they were typed under."""
 
     where: str
     table: Table
 
 
-class Entry(NamedTuple):
+class WeatherEntry(NamedTuple):
     """One `[[weather]]` table."""
 
-    layer: Layer
+    layer: WeatherLayer
     name: str
     chance: Fraction
     stays: tuple[float, ...] = ()
@@ -63,20 +63,22 @@ class Climate:
             self.usual = self.layer("conditions", words.spell("conditions", Conditions, conditions))
         self.weather = self._entries(weather, "")
 
-    def layer(self, where: str, table: Table) -> Layer:
+    def layer(self, where: str, table: Table) -> WeatherLayer:
         """Each is checked alone, so that a fault is found even where it is overridden."""
         self._rolled(table, where)
         self.typed += [f"{where}.{key}" for key in table]
-        return Layer(where, table)
+        return WeatherLayer(where, table)
 
-    def days(self, leg: Layer, weather: Sequence[Table], settled: Collection[str]) -> tuple[Days, list[Spell]]:
+    def days(self, leg: WeatherLayer, weather: Sequence[Table], settled: Collection[str]) -> tuple[Days, list[Spell]]:
         """A leg's conditions override the journey's weather, and its own weather overrides them.
 
         The keys that are `settled` elsewhere override them all.
         """
         own = self._entries(weather, f"{leg.where}.")
         entries = own or self.weather
-        ordinary = Entry(Layer("ordinary day", {}), "", 1 - sum((entry.chance for entry in entries), Fraction(0)))
+        ordinary = WeatherEntry(
+            WeatherLayer("ordinary day", {}), "", 1 - sum((entry.chance for entry in entries), Fraction(0))
+        )
         days: Days = []
         spells = []
         for entry in (one for one in [*entries, ordinary] if one.chance or self._can_come(one, entries)):
@@ -94,10 +96,10 @@ class Climate:
                 raise InputError(f"the weather has more than the limit of {MAX_WEATHERS} kinds of day")
         return days, spells
 
-    def _can_come(self, entry: Entry, entries: Sequence[Entry]) -> bool:
+    def _can_come(self, entry: WeatherEntry, entries: Sequence[WeatherEntry]) -> bool:
         return entry.key in self.set_by_rules or any(dict(one.next).get(entry.key) for one in entries)
 
-    def _entries(self, tables: Sequence[Table], within: str) -> list[Entry]:
+    def _entries(self, tables: Sequence[Table], within: str) -> list[WeatherEntry]:
         spelled = []
         for number, table in enumerate(tables, 1):
             with at_key(f"weather.{number}"):
@@ -108,7 +110,9 @@ class Climate:
             with at_key(f"weather.{number}"):
                 mine = {key: value for key, value in own.items() if key in OWN_KEYS and not self._is_declared(key)}
                 layer = self.layer(f"{within}weather.{number}", {key: own[key] for key in own if key not in mine})
-                entry = Entry(layer, name, chance, _stays(mine.get("duration")), pace=read_pace(mine.get("pace")))
+                entry = WeatherEntry(
+                    layer, name, chance, _stays(mine.get("duration")), pace=read_pace(mine.get("pace"))
+                )
                 entry = entry._replace(is_namesake=letters(name) in map(letters, names[: number - 1]))
                 entries.append(entry._replace(next=_next(mine.get("next"), entry, names)))
         for number, (entry, own) in enumerate(zip(entries, spelled, strict=True), 1):
@@ -123,7 +127,7 @@ class Climate:
         """A rule's own condition keeps its name."""
         return key not in ("chance", "name") and any(key in one.conditions.model_fields for one in self.words.active)
 
-    def _stacked(self, layers: Sequence[Layer], settled: Collection[str]) -> Days:
+    def _stacked(self, layers: Sequence[WeatherLayer], settled: Collection[str]) -> Days:
         level = {key: number for number, layer in enumerate(layers) for key in layer.table}
         days = self._rolled({key: layers[number].table[key] for key, number in level.items()}, None)
         if days[0][0]["rest"] and level["rest"] > level.get("activity", -1):
@@ -155,7 +159,7 @@ def _stays(duration: Any) -> tuple[float, ...]:
     return tuple(later / earlier for earlier, later in pairwise(lasts))
 
 
-def _next(typed: Any, entry: Entry, names: Sequence[str]) -> tuple[tuple[str, float], ...]:
+def _next(typed: Any, entry: WeatherEntry, names: Sequence[str]) -> tuple[tuple[str, float], ...]:
     """What is left over stays as it is."""
     if typed is None:
         return ()

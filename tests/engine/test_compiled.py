@@ -13,7 +13,7 @@ from scipy.stats import chi2
 
 import survsim
 from survsim.analysis.conformance import conform
-from survsim.engine.core.odds import Odds
+from survsim.engine.core.odds import RollOdds
 from survsim.engine.journey import clocks
 from survsim.engine.journey.plan import Plan
 from survsim.engine.record.diary import Scores
@@ -101,7 +101,7 @@ def test_members_whose_clocks_are_out_of_step_are_played_rightly():
 def test_each_face_comes_up_by_its_odds(dice):
     """The test is Pearson's, and would fail a fair die once in a million runs."""
     chances = np.array(list(parse_dice(dice).odds().values()))
-    size, odds = 1_000_000, Odds(lambda: dict(enumerate(chances.tolist())), varies=False)
+    size, odds = 1_000_000, RollOdds(lambda: dict(enumerate(chances.tolist())), varies=False)
     faces = Sample(1, range(size), 0).dice((0, dice), range(1), []).roll(1, odds, None)
     common = size * chances > 20
     seen, expected = np.bincount(faces[0], minlength=len(chances))[common], size * chances[common]
@@ -110,7 +110,7 @@ def test_each_face_comes_up_by_its_odds(dice):
 
 def test_one_party_s_rolls_are_independent():
     """Four d6 in a row, by the same test."""
-    size, odds = 1_000_000, Odds(lambda: dict.fromkeys(range(6), 1 / 6), varies=False)
+    size, odds = 1_000_000, RollOdds(lambda: dict.fromkeys(range(6), 1 / 6), varies=False)
     sample = Sample(1, range(size), 0)
     faces = sum(
         6**time * sample.dice((time, "roll"), range(1), []).roll(1, odds, None)[0].astype(int) for time in range(4)

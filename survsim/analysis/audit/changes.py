@@ -7,7 +7,6 @@ from typing import Any
 
 from survsim.analysis.audit.findings import Changes
 from survsim.analysis.best.choices import nested
-from survsim.analysis.story.telling import is_ever_cut
 from survsim.engine.journey.rations import GRAIN
 from survsim.notation.names import fold, listed
 from survsim.rule.views import Day
@@ -61,7 +60,7 @@ def assured(scenario: Scenario, store: str, ration: Any) -> dict[str, Any]:
     journey, changes = scenario.journey, rationed(scenario, store, ration)
     scenes = [dict(scene) for leg in journey.legs for scene, _ in leg.weather]
     for name in (name for name in RATIONED if name in journey.stores):
-        if name != store and is_ever_cut(journey, name):
+        if name != store and journey.is_ever_cut(name):
             changes |= rationed(scenario, name, "full")
         if journey.stores[name].carried is not None:
             changes[f"{name}.carried"] = "endless"

@@ -14,7 +14,7 @@ from survsim.rule.written.spread import Spread, spread
 from survsim.scenario.journey import Journey
 
 
-class Check(NamedTuple):
+class FileCheck(NamedTuple):
     """A part's check, as it was once made in play."""
 
     rule: str
@@ -40,14 +40,14 @@ class Check(NamedTuple):
         return lines if len(lines) == len(values) else []
 
 
-def checks_made(journey: Journey, lines: Iterable[tuple[str, Rolled]]) -> Iterator[Check]:
+def checks_made(journey: Journey, lines: Iterable[tuple[str, Rolled]]) -> Iterator[FileCheck]:
     clauses: dict[tuple[str, str], Clause] = {
         (script.label, clause.name): clause for script in journey.links().scripts for clause in script.clauses
     }
     known = defaultdict(Fraction, journey.groups[0].sheet + journey.legs[0].weather[0][0])
     for rule, line in lines:
         if (clause := clauses.get((rule, line.label))) and clause.roll and clause.has_target:
-            yield Check(rule, clause.roll, line, {var: known[var.name] for var in names_in(clause.roll)})
+            yield FileCheck(rule, clause.roll, line, {var: known[var.name] for var in names_in(clause.roll)})
 
 
 def sets_off_a_part(journey: Journey, var: Var, both: Sequence[Any], known: Mapping[Var, Any] | None = None) -> bool:

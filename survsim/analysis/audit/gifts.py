@@ -6,7 +6,7 @@ import numpy as np
 
 from survsim.analysis.audit.changes import assured, set_aside
 from survsim.analysis.audit.findings import DISARMED, POINTLESS, AuditLog
-from survsim.analysis.audit.trials import Trial, Trials
+from survsim.analysis.audit.trials import AuditRun, Trials
 from survsim.analysis.story.phrases import amount
 from survsim.rule.written.bounds import span
 from survsim.rule.written.script import Action, found_in, names_used, targets
@@ -59,6 +59,6 @@ def _draws(action: Action) -> bool:
     return action.verb == "use" or (action.verb == "step" and most > 0) or (action.verb == "stock" and least < 0)
 
 
-def _holds_up(trial: Trial, store: str) -> bool:
+def _holds_up(trial: AuditRun, store: str) -> bool:
     held = [one for one in trial.curves.stores(np.array([0, trial.curves.end])) if one["store"] == store]
     return any(not one["ran_dry"][1] and one["left"][1] >= HELD * one["left"][0] for one in held)

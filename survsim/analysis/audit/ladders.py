@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from survsim.analysis.audit.changes import assured, daily_need, daily_needs, set_aside, short_amounts
 from survsim.analysis.audit.file_rolls import sets_off_a_part
 from survsim.analysis.audit.findings import AuditLog, Changes
-from survsim.analysis.audit.trials import Trial, Trials, Verdict
+from survsim.analysis.audit.trials import AuditRun, Trials, Verdict
 from survsim.analysis.story.phrases import alike, amount
 from survsim.engine.journey.rations import GRAIN
 from survsim.notation.dice import TraitDie
@@ -119,7 +119,7 @@ def _sheet(field: str, values: Sequence[Any], is_cheap: bool) -> Ladder:
 class Climb:
     def __init__(self, ladder: Ladder, trials: Trials, log: AuditLog) -> None:
         self.ladder, self.trials, self.log = ladder, trials, log
-        self.steps: dict[int, Trial] = {}
+        self.steps: dict[int, AuditRun] = {}
         self._run(ladder.places)
 
     def audit(self) -> None:

@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 from survsim.analysis.audit.changes import playing
 from survsim.analysis.audit.findings import DISARMED, AuditLog, Changes, Evidence
-from survsim.analysis.audit.trials import Trial, Trials
+from survsim.analysis.audit.trials import AuditRun, Trials
 from survsim.analysis.best.choices import Choices, Options, usual_options
 from survsim.analysis.best.writing import said
 from survsim.analysis.evaluate import Bench
 from survsim.analysis.measures import ALIVE, PARTY_OUTCOMES, value_of
-from survsim.analysis.story.telling import is_ever_cut
 from survsim.notation.names import listed
 from survsim.rule.written.nodes import Var, names_in
 from survsim.rule.written.script import judged, names_used, reported
@@ -41,7 +40,7 @@ class Play:
         # To stand still keeps anyone alive, so a party that may rest is judged by whether it gets there.
         may_rest = journey.by_distance and Var("day", "rest") in names_used(tuple(journey.scripts))
         self.of = PARTY_OUTCOMES["arrived"] if may_rest and trials.base.arrived else ALIVE
-        self._kept_up: dict[str, list[Trial]] = {}  # by key, a trial for each of its values
+        self._kept_up: dict[str, list[AuditRun]] = {}  # by key, a trial for each of its values
 
     @property
     def bench(self) -> Bench:
@@ -120,7 +119,7 @@ class Play:
         method = verdict.method if played.is_exact else "simulated"
         self.log.found("always right", text, method, verdict.gap, shown)
 
-    def _gives_up_nothing(self, trial: Trial, other: Trial) -> bool:
+    def _gives_up_nothing(self, trial: AuditRun, other: AuditRun) -> bool:
         """Neither the way, nor any prize."""
         counts, others = trial.curves.counts(), other.curves.counts()
         if any(counts.get(name, 0) < others.get(name, 0) for name in _prizes(self.scenario.journey)):
@@ -138,7 +137,7 @@ class Play:
         store, base = key.removesuffix(".ration"), self.trials.base
         if store in RATIONED:
             runs_out = base.curves.milestones()["stores"].get(store, {}).get("ran_dry", 0) > MATTERS
-            return base.alive < 1 - MATTERS and (runs_out or is_ever_cut(self.scenario.journey, store))
+            return base.alive < 1 - MATTERS and (runs_out or self.scenario.journey.is_ever_cut(store))
         trials = self.trials.run([self._keeping_to(key, value) for value in values])
         if len(trials) < len(values):
             return False

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from survsim.analysis.audit.findings import Changes, Evidence
-from survsim.analysis.audit.trials import Trial, Trials
+from survsim.analysis.audit.trials import AuditRun, Trials
 from survsim.analysis.transitions import endless, left_out
 from survsim.analysis.wandering import wander
 from survsim.engine.exact.reach import Reach, reach
@@ -16,7 +16,7 @@ SAMPLED_DAYS = 40
 BUDGET, BUDGET_IN_ALL = 3_000_000, 15_000_000  # numbers moved, in one search and in all for one purpose
 
 
-class Search(NamedTuple):
+class ProofSearch(NamedTuple):
     changes: Changes
     found: Reach
     left_out: list[str]
@@ -52,13 +52,13 @@ class Prover:
     def __init__(self, trials: Trials) -> None:
         self._trials, self._work, self._has_settled = trials, 0, False
 
-    def search(self, changes: Changes, enough: Callable[[Reach], bool] = lambda found: False) -> Search:
+    def search(self, changes: Changes, enough: Callable[[Reach], bool] = lambda found: False) -> ProofSearch:
         journey = self._trials.scenario.set(changes).journey
         tables, found = self._trials.tables, Reach(closed=False)
         if self._work < BUDGET_IN_ALL:
             found = reach(endless(journey, HORIZON), tables, BUDGET, enough=enough)
             self._work += found.work
-        search = Search(changes, found, left_out(journey))
+        search = ProofSearch(changes, found, left_out(journey))
         self._has_settled |= search.is_settled
         if search.is_settled or enough(found) or not self._trials.affords(1):
             return search
@@ -69,6 +69,6 @@ class Prover:
         return search._replace(sampled=parties)
 
 
-def deaths_shown(trial: Trial, causes: Collection[str]) -> Evidence:
+def deaths_shown(trial: AuditRun, causes: Collection[str]) -> Evidence:
     """A run, with the share that each of these causes kills in it."""
     return trial.evidence({f"summary.causes.{cause}": trial.curves.causes().get(cause, 0.0) for cause in causes})

@@ -6,7 +6,7 @@ from typing import Any
 
 from survsim.analysis.audit.changes import WEATHER, assured, daily_need, one_in, rationed, set_aside, short_amounts
 from survsim.analysis.audit.findings import DISARMED, AuditLog
-from survsim.analysis.audit.proofs import Prover, Search, deaths_shown
+from survsim.analysis.audit.proofs import ProofSearch, Prover, deaths_shown
 from survsim.analysis.audit.trials import Trials
 from survsim.analysis.best.choices import nested, usual_options
 from survsim.analysis.best.writing import said
@@ -21,7 +21,7 @@ from survsim.rule.written.script import names_used
 LONGEST_CYCLE = 14  # days
 
 
-class Rations:
+class RationAudit:
     """What shortage of one store can do. Deaths that full rations allow are not laid to it."""
 
     def __init__(self, trials: Trials, store: str, log: AuditLog) -> None:
@@ -76,7 +76,7 @@ class Rations:
                 return
 
     def _cycles(self) -> None:
-        safe: dict[int, Search] = {}
+        safe: dict[int, ProofSearch] = {}
         for days in range(2, LONGEST_CYCLE + 1):
             search = self._search(one_in(days))
             if not self._is_safe(search, f"one full day of {self.store} in {days}"):
@@ -110,7 +110,7 @@ class Rations:
             if key in read:
                 yield from ({key: value} for value in values if any(dict(day)[key] != value for day in journey.days))
 
-    def _report(self, kind: str, plan: str, search: Search, ration: Any = None) -> None:
+    def _report(self, kind: str, plan: str, search: ProofSearch, ration: Any = None) -> None:
         """A run must bear the search out. A `ration` is also tried on the journey as it is written."""
         causes = self._causes if self._usual.causes else set()
         claim = search.claim(causes or ["the shortage"] * bool(self._usual.causes))
@@ -138,11 +138,11 @@ class Rations:
     def _kills(self, found: Reach) -> bool:
         return not found.causes <= self._usual.causes
 
-    def _is_safe(self, search: Search, what: str) -> bool:
+    def _is_safe(self, search: ProofSearch, what: str) -> bool:
         if self._kills(search.found):
             return False
         self._unsettled += [what] * (not search.is_settled)
         return search.is_settled
 
-    def _search(self, ration: Any) -> Search:
+    def _search(self, ration: Any) -> ProofSearch:
         return self._prover.search(assured(self.scenario, self.store, ration), self._kills)

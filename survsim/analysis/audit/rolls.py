@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
-from survsim.analysis.audit.file_rolls import Check, checks_made
+from survsim.analysis.audit.file_rolls import FileCheck, checks_made
 from survsim.analysis.audit.findings import UNTIDY, AuditLog
 from survsim.analysis.audit.odds import chance_of, odds_shown
 from survsim.analysis.audit.scores import everyone_at, is_usual
@@ -31,7 +31,7 @@ MOST_ACTS = 100  # of one machine, replayed for each value of one field
 MOST_BRANCHES = 200  # of one act
 
 
-class Call(NamedTuple):
+class RollCall(NamedTuple):
     method: str
     state: Any
     reading: Any
@@ -54,7 +54,7 @@ class Witness:
     def __init__(self, rule: Rule) -> None:
         self.rule, self.stand_in = rule, rule.model_copy()
         self.views: dict[Any, tuple[Who, Day]] = {}  # by reading
-        self.calls: dict[Call, None] = {}
+        self.calls: dict[RollCall, None] = {}
         self.stand_in.__dict__["sense"] = self._sense
         for name in {*HOOKS, "befall", *rule.wiring().clocks} - {"stage"}:
             if rule.defines(name):
@@ -70,7 +70,7 @@ class Witness:
         timers = tuple(dice._timers.items())
         after = getattr(self.rule, method)(state, reading, *rest)
         if dice.probability < 1:
-            self.calls[Call(method, state, reading, rest[:-1], timers)] = None
+            self.calls[RollCall(method, state, reading, rest[:-1], timers)] = None
         return after
 
     def reading_with(self, reading: Any, field: str, value: Any) -> Any:
@@ -78,26 +78,26 @@ class Witness:
         sheet = Who({**who.sheet._values, field: value})
         return self.rule.sense(Who({**who._values, field: value, "sheet": sheet}, who._hidden), day)
 
-    def branches(self, call: Call, reading: Any) -> list[tuple[Any, Dice]]:
+    def branches(self, call: RollCall, reading: Any) -> list[tuple[Any, Dice]]:
         """None of them where there are too many, or the rule sleeps."""
         act = partial(getattr(self.rule, call.method), call.state, reading, *call.event)
         branches = list(islice(replay(act, dict(call.timers), True), MOST_BRANCHES)) if reading is not None else []
         return branches if len(branches) < MOST_BRANCHES else []
 
-    def varied_calls(self) -> list[Call]:
+    def varied_calls(self) -> list[RollCall]:
         """Calls that differ only in their clocks count as one. Of too many, an even spread."""
         calls = list({call._replace(timers=()): call for call in self.calls}.values())
         return calls[:: len(calls) // MOST_ACTS + 1]
 
 
-class Rolls:
+class RollAudit:
     def __init__(self, trials: Trials, log: AuditLog) -> None:
         self.trials, self.log = trials, log
         self.met_a_sure_one = False  # a check of a rule in Python, which could go only one way
         self.witnesses: dict[Table, Witness] = {}
         self.fields: dict[str, Sequence[Any]] = {}  # the dice and scores that a rule senses, with values to try
         self._replayed: dict[str, None] = {}
-        self._checks: list[Check] = []  # of rule files
+        self._checks: list[FileCheck] = []  # of rule files
         self._read_by_files: set[str] = set()
 
     def watch(self, plan: Plan) -> None:

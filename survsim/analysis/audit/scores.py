@@ -7,7 +7,7 @@ from typing import Any
 from survsim.analysis.audit.changes import WEATHER, assured, set_aside
 from survsim.analysis.audit.findings import DISARMED, POINTLESS, AuditLog, Changes
 from survsim.analysis.audit.odds import chance_of, odds_shown, typed, ways
-from survsim.analysis.audit.proofs import Prover, Search, deaths_shown
+from survsim.analysis.audit.proofs import ProofSearch, Prover, deaths_shown
 from survsim.analysis.audit.trials import Trials
 from survsim.analysis.percents import percent
 from survsim.engine.journey.plan import Plan
@@ -136,7 +136,7 @@ class Extremes:
                     if search.is_settled and not search.sampled and (causes := causes - search.found.causes):
                         self._tell_safe(f"{field} {values[-1]}", own.changes, search, causes)
 
-    def _tell_safe(self, score: str, hardship: Changes, search: Search, causes: set[str]) -> None:
+    def _tell_safe(self, score: str, hardship: Changes, search: ProofSearch, causes: set[str]) -> None:
         high, own = self.trials.show(search.changes), self.trials.show(hardship)
         if causes.isdisjoint(high.curves.causes()):
             lacking = [store for store in self.stores if hardship.get(f"{store}.ration") == "none"]

@@ -7,7 +7,7 @@ from itertools import pairwise
 from types import CodeType, FunctionType, ModuleType
 
 from survsim.analysis.audit.findings import DISARMED, UNTIDY, AuditLog, Evidence
-from survsim.analysis.audit.proofs import HORIZON, Search
+from survsim.analysis.audit.proofs import HORIZON, ProofSearch
 from survsim.analysis.audit.trials import Trials
 from survsim.analysis.transitions import any_ration, endless, left_out
 from survsim.engine.exact.reach import Move, Reach, reach
@@ -89,7 +89,7 @@ def audit_stages(trials: Trials, met: Sequence[Move], has_rolls: bool, log: Audi
 
     shares = any_ration(journey)
     found = reach(endless(journey, HORIZON), trials.tables, BUDGET, shares, is_enough)
-    search = Search({}, found, left_out(journey))
+    search = ProofSearch({}, found, left_out(journey))
     rations = ", on any mix of rations from none to double" * bool(shares)
     if seeks_death and not found.causes and search.is_settled and (trial := trials.show({})).alive == 1:
         text = f"The rules have a way to kill, but for this party in this weather {search.claim()}{rations}."

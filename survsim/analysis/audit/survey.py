@@ -3,8 +3,8 @@
 from survsim.analysis.audit.findings import AuditLog
 from survsim.analysis.audit.gifts import audit_gifts, audit_refills
 from survsim.analysis.audit.ladders import Climb, ladders
-from survsim.analysis.audit.rations import Rations
-from survsim.analysis.audit.rolls import Rolls
+from survsim.analysis.audit.rations import RationAudit
+from survsim.analysis.audit.rolls import RollAudit
 from survsim.analysis.audit.schedules import audit_schedules, candidates
 from survsim.analysis.audit.scores import Extremes
 from survsim.analysis.audit.splitting import audit_splitting
@@ -24,13 +24,13 @@ WANDERERS = 100  # characters who are walked to meet the rolls and stages
 
 def survey(trials: Trials, scores: Scores, log: AuditLog) -> None:
     """The trials' tables must be new."""
-    journey, rolls = trials.scenario.journey, Rolls(trials, log)
+    journey, rolls = trials.scenario.journey, RollAudit(trials, log)
     moves = met(journey, trials.tables, WANDERERS, rolls.watch)
     rolls.look_away()
     rolls.add_files(journey, scores.checks)
     rolls.audit({name: value for group in journey.groups for name, value in group.sheet if value is not None})
 
-    audits = (Rations(trials, name, log) for name in reversed(RATIONED) if name in journey.stores)
+    audits = (RationAudit(trials, name, log) for name in reversed(RATIONED) if name in journey.stores)
     least_safe = {one.store: one.least_safe for one in audits if one.audit()}
     if journey.scripts or rolls.met_a_sure_one:
         Extremes(trials, rolls.fields, list(least_safe), log).audit()

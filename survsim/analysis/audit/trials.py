@@ -25,7 +25,7 @@ CONFIRMING = 20  # times as many parties
 SURE = 2.5  # 95% margins, which chance passes about once in a million tries
 
 
-class Trial(NamedTuple):
+class AuditRun(NamedTuple):
     """`survsim run` with these changes gives these very curves."""
 
     changes: Changes
@@ -56,8 +56,8 @@ class Trial(NamedTuple):
 class Verdict(NamedTuple):
     """Two trials head to head. The second's lead is at least `least` and at most `most`."""
 
-    first: Trial
-    second: Trial
+    first: AuditRun
+    second: AuditRun
     least: float
     most: float
 
@@ -93,10 +93,10 @@ class Trials:
         self._tables = Plan(journey, tables).tables
         self._added = 0  # positions
         self._refusals = 2  # by the solver, before it is asked no more
-        self._done: dict[str, Trial | None] = {}
+        self._done: dict[str, AuditRun | None] = {}
 
     @cached_property
-    def base(self) -> Trial:
+    def base(self) -> AuditRun:
         return self.run([{}])[0]
 
     def affords(self, trials: int) -> bool:
@@ -111,7 +111,7 @@ class Trials:
         except InputError:
             return None
 
-    def run(self, changes: Sequence[Changes]) -> list[Trial]:
+    def run(self, changes: Sequence[Changes]) -> list[AuditRun]:
         """Those that the rules accept."""
         for one in (one for one in changes if repr(one) not in self._done):
             scenario, before = self.accepts(one), self._positions()
@@ -125,18 +125,18 @@ class Trials:
         gap = evaluation.differences[0].final
         return Verdict(one, other, gap.difference - SURE * gap.margin, gap.difference + SURE * gap.margin)
 
-    def show(self, changes: Changes) -> Trial:
+    def show(self, changes: Changes) -> AuditRun:
         """For a figure that a finding quotes, and that settles nothing."""
         bench = replace(self.fresh, parties=self.bench.parties * 2)
         return self._evaluate([changes], [self.scenario.set(changes)], bench)[1][0]
 
     def _evaluate(
         self, changes: Sequence[Changes], scenarios: Sequence[Scenario], bench: Bench
-    ) -> tuple[Evaluation, list[Trial]]:
+    ) -> tuple[Evaluation, list[AuditRun]]:
         self._left -= len(scenarios)
         evaluation = self._solved(scenarios) or bench.evaluate(scenarios, paired=len(scenarios) > 1)
         self.methods.add(evaluation.method)
-        return evaluation, [Trial(*pair, evaluation.seed) for pair in zip(changes, evaluation.curves, strict=True)]
+        return evaluation, [AuditRun(*pair, evaluation.seed) for pair in zip(changes, evaluation.curves, strict=True)]
 
     def _solved(self, scenarios: Sequence[Scenario]) -> Evaluation | None:
         if not self._refusals:

@@ -15,7 +15,7 @@ State = TypeVar("State", bound=Hashable)
 _Row = list[tuple[float, int, int]]
 
 
-class Chain(Generic[State]):
+class StateChain(Generic[State]):
     """The states that the start can reach, numbered. Each move is (chance, next state, cost)."""
 
     def __init__(
@@ -104,7 +104,7 @@ def _check_chances(chances: Sequence[float], source: object) -> None:
 class Unfolding:
     """Pushes a chain's probability through time, one unit a step, as far as it is asked."""
 
-    def __init__(self, chain: Chain[State]) -> None:
+    def __init__(self, chain: StateChain[State]) -> None:
         self.bounded = chain.bounded()
         self.chance: list[float] = []  # P(T = t)
         self.at_least = [1.0]  # P(T >= t), added up from what is still going, so that a far tail keeps its digits

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from survsim.analysis.lasting.chain import Chain, State, Unfolding
+from survsim.analysis.lasting.chain import State, StateChain, Unfolding
 from survsim.analysis.lasting.supplies import (
     MAX_USERS,
     fewest_dice,
@@ -71,7 +71,7 @@ class Lasting:
         (chance, next state, cost in whole units from 0 up). `endings` names the states where it stops; several may
         share a name. `counters` gives the counters' values at each ending state.
         """
-        chain = Chain(start, moves, endings)
+        chain = StateChain(start, moves, endings)
         by_name: dict[str, list[int]] = {ending: [] for ending in endings.values()}
         by_count: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
         for number in sorted(chain.ends):

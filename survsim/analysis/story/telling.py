@@ -32,10 +32,6 @@ class Line(NamedTuple):
     days: int = 1  # that the line covers
 
 
-def is_ever_cut(journey: Journey, store: str) -> bool:
-    return journey.is_ever_cut(store)
-
-
 def names(journey: Journey) -> list[str]:
     """Like characters are numbered."""
     return [

@@ -6,7 +6,7 @@ from survsim.engine.compiled.code import ZERO, Value, fixed
 from survsim.engine.compiled.lines import Line
 from survsim.engine.compiled.program import Program
 from survsim.engine.compiled.reading import Reading
-from survsim.engine.core.odds import Odds
+from survsim.engine.core.odds import RollOdds
 from survsim.engine.core.state import Slot
 from survsim.rule.dice import Rolled
 from survsim.rule.written.names import Deck
@@ -32,7 +32,7 @@ def draw(reads: Reading, name: str, deck: Deck, on: Value) -> Value:
     code, program = reads.code, reads.program
     shuffle(reads, name, deck, code.both(on, code.compare("==", left(reads, name, deck), ZERO)))
     odds = program.draws.setdefault(
-        "cards", Odds(lambda cards: dict.fromkeys(range(cards or 1), 1 / (cards or 1)), True)
+        "cards", RollOdds(lambda cards: dict.fromkeys(range(cards or 1), 1 / (cards or 1)), True)
     )
     place, card = code.thrown("roll", deck.size - 1, odds, on, left(reads, name, deck)), ZERO
     below, is_past = ZERO, on

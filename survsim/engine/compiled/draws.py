@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from survsim.engine.compiled.program import Program
 from survsim.engine.core.arrays import Array
 from survsim.engine.core.lookup import Growing, Numbered
-from survsim.engine.core.odds import Odds
+from survsim.engine.core.odds import RollOdds
 from survsim.rule.written.nodes import Node, evaluate, operate
 from survsim.rule.written.single_dice import Like, Way, readings
 from survsim.rule.written.spread import Spread, kept_of_two, spread
@@ -20,7 +20,7 @@ MOST = 2**31 - 2
 class Throw(NamedTuple):
     """It gives a whole number from 0 to `high`, which stands for `first` and so many times `step`."""
 
-    odds: Odds
+    odds: RollOdds
     spread: Callable[..., Spread]  # by kind, whose last id is the edge plus 1 where that varies
     first: Fraction
     step: Fraction
@@ -48,7 +48,7 @@ def fixed_draw(program: Program, node: Node, edge: int | None) -> Throw | None:
         return {int((total - first) / step): chance for total, chance in of_kind(*kind).odds().items()}
 
     return Throw(
-        Odds(chances, by_sheet or edge is None), of_kind, first, step, int((totals[-1] - first) / step), by_sheet
+        RollOdds(chances, by_sheet or edge is None), of_kind, first, step, int((totals[-1] - first) / step), by_sheet
     )
 
 
@@ -60,7 +60,7 @@ def pool_draw(node: Node, edge: int | None) -> Throw:
         dice = _as_spread(operate(node, *kind[: len(node.args)]))
         return kept_of_two(dice, kind[-1] - 1 if edge is None else edge)
 
-    return Throw(Odds(lambda *kind: of_kind(*kind).odds(), True), of_kind, Fraction(0), Fraction(1), MOST)
+    return Throw(RollOdds(lambda *kind: of_kind(*kind).odds(), True), of_kind, Fraction(0), Fraction(1), MOST)
 
 
 def _as_spread(value: Any) -> Spread:
@@ -74,7 +74,7 @@ class Joint:
         self._handfuls, self._ways = handfuls, ways
         self._numbers = Numbered((0,) * len(ways))
         self._answers = [Growing() for _ in ways]
-        self.odds = Odds(self._chances, True)
+        self.odds = RollOdds(self._chances, True)
 
     def answer(self, place: int, numbers: Array) -> Array:
         """To one of its ways."""

@@ -7,7 +7,7 @@ from survsim.engine.compiled.lines import Line
 from survsim.engine.compiled.reading import Reading
 from survsim.engine.core.arrays import Array
 from survsim.engine.core.lookup import Lookup
-from survsim.engine.core.odds import Odds
+from survsim.engine.core.odds import RollOdds
 from survsim.notation.names import spaced
 from survsim.notation.usage_store import UsageStore
 from survsim.rule.dice import Rolled
@@ -17,7 +17,7 @@ def after(reads: Reading, usage: UsageStore, held: Value, way: int, on: Value, n
     """What it holds after a use (0), or a step down (1) or up (-1), for those who are `on`."""
     code, known = reads.code, reads.program.draws
     if (usage, way) not in known:
-        known[usage, way] = Lookup(partial(usage.stepped, way=way)) if way else Odds(usage.after_use, True)
+        known[usage, way] = Lookup(partial(usage.stepped, way=way)) if way else RollOdds(usage.after_use, True)
     if way:
         found = code.computed(_looked_up, 0, usage.most, code.constant(known[usage, way]), code.column(held))
     else:

@@ -9,7 +9,7 @@ from survsim.engine.core.kernel import Rows
 from survsim.engine.core.lookup import Growing, Lookup
 
 
-class Odds:
+class RollOdds:
     """The chance of each whole number from 0 up. It may depend on a `kind`: some ids, such as the size of a pool."""
 
     def __init__(self, chances: Callable[..., Mapping[int, float]], varies: bool) -> None:
@@ -51,5 +51,5 @@ class Roller(Protocol):
     `site` numbers the roll within the routine. `on` is 1 for those who make it; the others may get anything.
     """
 
-    def roll(self, site: int, odds: Odds, on: Array, *kind: Array) -> Array: ...
-    def check(self, site: int, odds: Odds, on: Array, needed: Array, *kind: Array) -> Array: ...
+    def roll(self, site: int, odds: RollOdds, on: Array, *kind: Array) -> Array: ...
+    def check(self, site: int, odds: RollOdds, on: Array, needed: Array, *kind: Array) -> Array: ...

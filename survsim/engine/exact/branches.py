@@ -10,7 +10,7 @@ import numpy as np
 from survsim.engine.core.arrays import Array, hashed, narrowed, spread_out, uniform
 from survsim.engine.core.crowd import Crowd, Stream
 from survsim.engine.core.kernel import CELLS, Rows
-from survsim.engine.core.odds import Odds
+from survsim.engine.core.odds import RollOdds
 from survsim.engine.core.state import NEVER, Slot
 from survsim.engine.core.streams import Bits
 from survsim.errors import SurvsimError, TooLargeError
@@ -217,7 +217,7 @@ class _Splits:
     def __init__(self, branches: Branches, registers: list[Any]) -> None:
         self._branches, self._registers = branches, registers
 
-    def roll(self, site: int, odds: Odds, on: Array, *kind: Array) -> Array:
+    def roll(self, site: int, odds: RollOdds, on: Array, *kind: Array) -> Array:
         rows, numbers = odds.rows, odds.row(*kind) * on
         if (cells := rows.certain(numbers)) is not None:
             return cells
@@ -226,7 +226,7 @@ class _Splits:
         self._follow(parents)
         return rows.cells.at(entries)[None]
 
-    def check(self, site: int, odds: Odds, on: Array, needed: Array, *kind: Array) -> Array:
+    def check(self, site: int, odds: RollOdds, on: Array, needed: Array, *kind: Array) -> Array:
         checks, shape = odds.check(needed, *kind), (1, self._branches.width)
         no = np.broadcast_to(np.where(on, odds.fails.at(checks), 1), shape)
         yes = np.broadcast_to(np.where(on, odds.passes.at(checks), 0), shape)

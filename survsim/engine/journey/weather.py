@@ -8,7 +8,7 @@ import numpy as np
 
 from survsim.engine.core.codes import Codes
 from survsim.engine.core.lookup import Numbered
-from survsim.engine.core.odds import Odds
+from survsim.engine.core.odds import RollOdds
 from survsim.errors import InputError
 from survsim.scenario.journey import Leg, Spell
 
@@ -34,7 +34,7 @@ class Weather:
                 raise InputError("the weather has too many ways to go. Give the legs fewer tables of their own.")
         self.scenes, self.next = np.array(rolls.values, np.int32).transpose(2, 1, 0)[:, of_leg].copy()
         self.is_rolled, self.remembers = len(rolls) > 1, len(self.memories) > 1
-        self.odds = Odds(lambda memory=0: self._rows[memory], self.remembers)
+        self.odds = RollOdds(lambda memory=0: self._rows[memory], self.remembers)
 
     def _days(
         self, scenes: Sequence[int], spells: Sequence[Spell], memory: Memory

@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from survsim.engine.core.arrays import Array, fitting
-from survsim.engine.core.odds import Odds
+from survsim.engine.core.odds import RollOdds
 from survsim.engine.core.streams import Bits
 
 KEYS_AT_ONCE = 4096  # parties; the narrowest block
@@ -35,14 +35,14 @@ class Draws:
         numbers: Array = keys * np.uint32(int.from_bytes(digest) | 1)
         return numbers
 
-    def roll(self, site: int, odds: Odds, on: Array, *kind: Array) -> Array:
+    def roll(self, site: int, odds: RollOdds, on: Array, *kind: Array) -> Array:
         numbers = self.numbers(site)
         if not odds.faces:
             return odds.rows.picked_by(odds.row(*kind), numbers)
         numbers //= np.uint32(min(-(-(2**32) // odds.faces), 2**32 - 1))
         return numbers.astype(fitting(0, odds.faces))
 
-    def check(self, site: int, odds: Odds, on: Array, needed: Array, *kind: Array) -> Array:
+    def check(self, site: int, odds: RollOdds, on: Array, needed: Array, *kind: Array) -> Array:
         if odds.faces:
             passed: Array = self.roll(site, odds, on) >= needed
         else:
