@@ -79,7 +79,7 @@ def helped(monkeypatch):
     return tasks
 
 
-def helped_by_default(scenario, monkeypatch):
+def helped_by_default(scenario, monkeypatch, parties=4 * BLOCK):
     """Plays as a long run does on two cores, and slowly until the helper is up."""
     from joblib.externals import loky
 
@@ -88,11 +88,25 @@ def helped_by_default(scenario, monkeypatch):
     monkeypatch.setattr(cores.Cores, "_is_long", lambda _: True)
     start = cores.Cores._start
     monkeypatch.setattr(cores.Cores, "_start", lambda self: (start(self), self._ready.result()))
-    return survsim.simulate(scenario, 4 * BLOCK, 1).to_dict()
+    return survsim.simulate(scenario, parties, 1).to_dict()
 
 
 def test_a_long_run_takes_help_unasked(helped, monkeypatch):
     assert helped_by_default(desert(), monkeypatch) == survsim.simulate(desert(), 4 * BLOCK, 1, 1).to_dict()
+    assert helped
+
+
+class Changing(survsim.Rule):
+    every: survsim.Duration = "1 day"
+
+    def step(self, state, reading, dice):
+        return state
+
+
+def test_a_user_s_python_is_not_sent_unasked(helped, monkeypatch):
+    helped_by_default(desert().with_rules("deadlands", Changing()), monkeypatch)
+    assert not helped
+    helped_by_default(survsim.example("hexcrawl").set({"duration": "1 day"}), monkeypatch, 8 * BLOCK)
     assert helped
 
 

@@ -24,7 +24,7 @@ class Cores:
     def __init__(self, job: Task, workers: int | None, done: Progress | None) -> None:
         """With no number of `workers`, it uses every core."""
         self._workers, self._done, self._size = workers, done, job.size
-        self._cores = workers or (1 if sys.platform == "emscripten" else os.cpu_count() or 1)
+        self._cores = workers or (os.cpu_count() if _can_be_helped(job) else 1) or 1
         self._waiting, self._sent = deque(job.split(self._cores)), dict[Future[list[Tally]], Task]()
         self._began, self._played, self._helpers = time.monotonic(), 0, self._cores - 1
         self._pool: Any = None
@@ -90,3 +90,9 @@ class Cores:
             ignoring = (signal.SIGINT, signal.SIG_IGN)
             self._pool = loky.get_reusable_executor(self._helpers, initializer=signal.signal, initargs=ignoring)
             self._ready = self._pool.submit(is_ready)
+
+
+def _can_be_helped(job: Task) -> bool:
+    """A helper imports a user's Python for itself, and so would miss what has been changed or reloaded here."""
+    rules = (rule for one in job.journeys for rule in (*one.rulesets, *(part for part, _ in one.parts)))
+    return sys.platform != "emscripten" and all(type(rule).__module__.startswith("survsim.") for rule in rules)
