@@ -3,10 +3,12 @@
 import os
 import signal
 import sys
+import threading
 import time
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from survsim.engine.record.tally import Tally
@@ -43,6 +45,8 @@ class Cores:
         finally:
             if self._sent:
                 self._pool.shutdown(kill_workers=True)
+                for feeder in (one for one in threading.enumerate() if one.name == "QueueFeederThread"):
+                    feeder.join(0.5)  # or it may be cut off at exit, and loky then warns of a leak
 
     def _received(self, future: Future[list[Tally]]) -> Iterator[tuple[Task, list[Tally]]]:
         has_failed, task = future.exception(), self._sent.pop(future)
@@ -89,7 +93,18 @@ class Cores:
             # Ctrl-C reaches every process in a terminal. The helpers ignore it, and are ended as this one unwinds.
             ignoring = (signal.SIGINT, signal.SIG_IGN)
             self._pool = loky.get_reusable_executor(self._helpers, initializer=signal.signal, initargs=ignoring)
-            self._ready = self._pool.submit(is_ready)
+            with _ignoring_ctrl_c():
+                self._ready = self._pool.submit(is_ready)
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """A process that is started meanwhile ignores it from its first moment, and not only once it is up."""
+    handler = signal.getsignal(signal.SIGINT) if threading.current_thread() is threading.main_thread() else None
+    with ExitStack() as stack:
+        if handler is not None:
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+        yield
 
 
 def _can_be_helped(job: Task) -> bool:
