@@ -124,6 +124,10 @@ class Curves:
         still_out = _share(1 - arrived - home - lost).round(12 if self.parties else 15)
         return {"arrived": arrived, "turned back": home, "still out": still_out, "wiped out": lost}
 
+    def is_cut_short(self) -> bool:
+        """Whether the count stopped with some parties still on the way."""
+        return self.journey.can_arrive and self.final_outcomes()["still out"] >= 0.0005
+
     def final_outcomes(self) -> dict[str, float]:
         return {name: float(share[0]) for name, share in self.outcomes(np.array([self.end])).items()}
 

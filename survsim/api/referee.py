@@ -170,7 +170,7 @@ def _tabulate(results: Mapping[str, Result], varied: list[str], at: Times, of: s
     shares: dict[str, dict[str, float | None]] = {}
     for name, result in results.items():
         journey = result.scenario.journey
-        is_over = journey.can_arrive and not result.is_cut_short  # so its shares stand
+        is_over = journey.can_arrive and not result.curves.is_cut_short()  # so its shares stand
         shares[name] = {
             when: float(result.survival(time)[of].iloc[0]) if is_over or time <= journey.end else None
             for when, time in zip(heads, times, strict=True)

@@ -53,15 +53,10 @@ class Result(Drawn):
         return "exact" if self.parties is None else "simulated"
 
     @property
-    def is_cut_short(self) -> bool:
-        """Whether the count stopped with some parties still on the way."""
-        return self.scenario.journey.can_arrive and self.curves.final_outcomes()["still out"] >= 0.0005
-
-    @property
     def notes(self) -> tuple[str, ...]:
         """How the scenario was read, and anything in it that its rulesets do not use."""
         journey, notes = self.scenario.journey, self.scenario.notes
-        if self.is_cut_short:
+        if self.curves.is_cut_short():
             end = words.duration(journey.end / DAY, journey)
             notes += (f"The count stops at {end}, with some still on the way. A longer `duration` follows them.",)
         never = "can never hold on this journey" if self.parties is None else "was never used by any party"
@@ -228,7 +223,7 @@ class Result(Drawn):
         if at is None:
             return self.curves.times
         times, end = times_within(self.scenario, at), Seconds(self.scenario.journey.end)
-        if self.is_cut_short and (late := [time for time in times if time > end]):
+        if self.curves.is_cut_short() and (late := [time for time in times if time > end]):
             raise InputError(f"{late[0]} is after the count stops, at {end}. Give the scenario a longer `duration`.")
         return np.array(times, np.int64)
 

@@ -76,7 +76,7 @@ def answer(run: Run) -> str:
     """The result in a sentence."""
     final, journey = run.curves.final(), run.curves.journey
     outcomes = run.curves.final_outcomes()
-    is_over = journey.can_arrive and outcomes["still out"] < 0.0005
+    is_over = journey.can_arrive and not run.curves.is_cut_short()
     when = "at the journey's end" if is_over else f"after {duration(final['day'], journey)}"
     ways = _ways(outcomes, run.curves.size) if journey.can_arrive else ""
     if run.curves.size == 1:
