@@ -3,17 +3,18 @@
 import csv
 import re
 import tomllib
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
 
-from referee import compare, generator, odds
+from referee import compare, expeditions, generator, odds
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 SOLVED = range(150)
 SIMULATED = range(0, 150, 4)
 LONE = range(40)
+EXPEDITIONS = range(96)
 PARTIES = 10_000
 
 # The inputs that use only rule files.
@@ -24,8 +25,20 @@ KNOWN = {
     *("lasts-96-00", "lasts-below-zero", "lasts-count-successes", "lasts-sees-down", "lasts-someone"),
 }
 
-scenario_and_odds = cache(generator.scenario_and_odds)
-lone_rule_and_odds = cache(generator.lone_rule_and_odds)
+
+@cache
+def drawn(make, seed):
+    return make(seed)
+
+
+scenario_and_odds = partial(drawn, generator.scenario_and_odds)
+lone_rule_and_odds = partial(drawn, generator.lone_rule_and_odds)
+
+
+def from_both(plain_seeds, expedition_seeds):
+    sources = {"rules": (generator, plain_seeds), "expedition": (expeditions, expedition_seeds)}
+    cases = [pytest.param(source, n, id=f"{name} {n}") for name, (source, seeds) in sources.items() for n in seeds]
+    return pytest.mark.parametrize(("source", "seed"), cases)
 
 
 def expected_rows():
@@ -82,22 +95,22 @@ def assert_none(differences, table):
     assert not differences, "\n".join([*differences, "", compare.to_toml(table)])
 
 
-@pytest.mark.parametrize("seed", SOLVED)
-def test_solve_agrees(seed):
-    scenario, right = scenario_and_odds(seed)
+@from_both(SOLVED, EXPEDITIONS)
+def test_solve_agrees(source, seed):
+    scenario, right = drawn(source.scenario_and_odds, seed)
     assert_none(compare.solve_differences(scenario, right), scenario)
 
 
-@pytest.mark.parametrize("seed", SIMULATED)
-def test_simulate_agrees(seed):
+@from_both(SIMULATED, EXPEDITIONS[::5])
+def test_simulate_agrees(source, seed):
     """A right figure fails once in 10⁹ at most. With under 10,000 figures, all pass but once in 100,000."""
-    scenario, right = scenario_and_odds(seed)
+    scenario, right = drawn(source.scenario_and_odds, seed)
     assert_none(compare.sample_differences(scenario, right, PARTIES, seed), scenario)
 
 
-@pytest.mark.parametrize("seed", LONE)
-def test_lasts_agrees(seed):
-    rule, right = lone_rule_and_odds(seed)
+@from_both(LONE, range(15))
+def test_lasts_agrees(source, seed):
+    rule, right = drawn(source.lone_rule_and_odds, seed)
     assert_none(compare.rule_differences(rule, right), rule)
 
 

@@ -2,16 +2,11 @@
 
 import re
 import tomllib
-from functools import cache
 
 import pytest
 
 from referee import compare, expeditions, odds
-from referee.test_against_referee import INPUTS, PARTIES, assert_none, expected_rows
-
-SOLVED = range(96)
-SIMULATED = range(0, 96, 5)
-LONE = range(15)
+from referee.test_against_referee import EXPEDITIONS, INPUTS, drawn, expected_rows
 
 # The inputs that use only rule files, and how to read each figure from the referee's answer.
 KNOWN = ("turn-back", "torches-by-the-watch", "everyone-saves", "reroll-ones", "one-roll-read-twice")
@@ -25,8 +20,6 @@ FIGURES = {
     "mean": lambda right: right.mean,
 }
 
-scenario_and_odds = cache(expeditions.scenario_and_odds)
-
 
 @pytest.mark.parametrize("name", KNOWN)
 def test_the_referee_gives_the_known_answers(name):
@@ -35,25 +28,6 @@ def test_the_referee_gives_the_known_answers(name):
     right = odds.lasts(table, "1000 days") if " lasts " in rows[0]["command"] else odds.exact(table)
     for row in rows:
         assert FIGURES[row["in the JSON"]](right) == pytest.approx(float(row["right value"]), abs=1e-9)
-
-
-@pytest.mark.parametrize("seed", SOLVED)
-def test_solve_agrees(seed):
-    scenario, right = scenario_and_odds(seed)
-    assert_none(compare.solve_differences(scenario, right), scenario)
-
-
-@pytest.mark.parametrize("seed", SIMULATED)
-def test_simulate_agrees(seed):
-    """A right figure fails once in 10⁹ at most. With under 10,000 figures, all pass but once in 100,000."""
-    scenario, right = scenario_and_odds(seed)
-    assert_none(compare.sample_differences(scenario, right, PARTIES, seed), scenario)
-
-
-@pytest.mark.parametrize("seed", LONE)
-def test_lasts_agrees(seed):
-    rule, right = expeditions.lone_rule_and_odds(seed)
-    assert_none(compare.rule_differences(rule, right), rule)
 
 
 # Each is a pattern that the text of some scenario must hold.
@@ -69,5 +43,5 @@ FEATURES = [
 
 
 def test_the_seeds_cover_each_feature():
-    texts = [compare.to_toml(scenario_and_odds(seed)[0]) for seed in SOLVED]
+    texts = [compare.to_toml(drawn(expeditions.scenario_and_odds, seed)[0]) for seed in EXPEDITIONS]
     assert [feature for feature in FEATURES if not any(re.search(feature, text) for text in texts)] == []
